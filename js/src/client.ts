@@ -1,0 +1,90 @@
+// Requests to Python and their replies.
+import type { AnyModel } from "@anywidget/types";
+import { signal } from "@preact/signals";
+import type { Edits, Queries } from "./protocol";
+
+interface Others {
+  undo: { takes: object; gives: null };
+  redo: { takes: object; gives: null };
+  cancel: { takes: object; gives: null };
+  store: { takes: { name: string }; gives: null };
+  restore: { takes: { name: string }; gives: null };
+}
+export type Commands = Edits & Others;
+type Requests = Queries & Commands;
+
+/** Neither `result` nor `error` means that the tree changed meanwhile. */
+export interface Reply<Result> {
+  result?: Result;
+  error?: string;
+}
+
+const PATIENCE_MS = 2500;
+
+export class Client {
+  /** "busy" when Python has been silent for a while, "gone" when it cannot be reached. */
+  readonly link = signal<"live" | "busy" | "gone">("live");
+  /** Whether every request has had its answer, and no more have followed from those. */
+  readonly settled = signal(false);
+  // Every view of a widget hears every reply, so ids must differ between views.
+  private readonly prefix = Math.random().toString(36).slice(2);
+  private readonly waiting = new Map<string, (reply: Reply<unknown>) => void>();
+  private count = 0;
+  private timer?: ReturnType<typeof setTimeout>;
+
+  constructor(private readonly model: AnyModel) {
+    model.on("msg:custom", (reply: Reply<unknown> & { id: string }, buffers: DataView[]) => {
+      const resolve = this.waiting.get(reply.id);
+      this.waiting.delete(reply.id);
+      this.heard();
+      resolve?.(buffers?.length ? { result: buffers[0] } : reply);
+    });
+    model.on("change:status", () => this.heard());
+    model.on("comm_live_update", () => this.lose());
+    model.on("comm:close", () => this.lose());
+  }
+
+  ask<Name extends keyof Requests>(
+    name: Name,
+    takes: Requests[Name]["takes"],
+  ): Promise<Reply<Requests[Name]["gives"]>> {
+    const id = `${this.prefix}-${this.count++}`;
+    return new Promise((resolve) => {
+      if (this.link.peek() === "gone") return resolve({});
+      this.waiting.set(id, resolve as (reply: Reply<unknown>) => void);
+      if (this.waiting.size === 1) this.heard();
+      try {
+        this.model.send({ id, name, revision: this.model.get("view").revision, arguments: takes });
+      } catch {
+        this.lose();
+      }
+    });
+  }
+
+  close(): void {
+    clearTimeout(this.timer);
+  }
+
+  private heard(): void {
+    clearTimeout(this.timer);
+    if (this.link.peek() === "gone") return;
+    this.link.value = "live";
+    if (this.waiting.size) {
+      this.settled.value = false;
+      this.timer = setTimeout(() => {
+        this.link.value = "busy";
+      }, PATIENCE_MS);
+    } else {
+      this.timer = setTimeout(() => {
+        this.settled.value = true;
+      });
+    }
+  }
+
+  private lose(): void {
+    clearTimeout(this.timer);
+    this.link.value = "gone";
+    for (const resolve of this.waiting.values()) resolve({});
+    this.waiting.clear();
+  }
+}

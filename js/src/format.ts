@@ -1,0 +1,49 @@
+// Numbers and names as they are shown. The locale is fixed, to match how cutoffs are typed.
+const formatter = (options: Intl.NumberFormatOptions) => {
+  const { format } = new Intl.NumberFormat("en-US", options);
+  return (value: number | null | undefined) => (value == null ? "–" : format(value));
+};
+
+const whole = formatter({ maximumFractionDigits: 0 });
+const significant = formatter({ maximumSignificantDigits: 4 });
+const tenths = formatter({ maximumFractionDigits: 1 });
+
+export const percent = formatter({ style: "percent" });
+export const finePercent = formatter({ style: "percent", minimumFractionDigits: 1 });
+export const score = formatter({ minimumFractionDigits: 3, maximumFractionDigits: 3 });
+export const compact = formatter({ notation: "compact", maximumSignificantDigits: 3 });
+
+export function number(value: number | null | undefined): string {
+  const size = Math.abs(value ?? 0);
+  if (value && (size < 1e-4 || size >= 1e12)) return value.toExponential(2);
+  return size >= 1000 ? whole(value) : significant(value);
+}
+
+/** Weights and fractional splits make counts that are not whole. */
+export function count(value: number | null | undefined): string {
+  if (value && Math.abs(value) < 1) return number(value);
+  return Math.abs(value ?? 0) < 100 ? tenths(value) : whole(value);
+}
+
+/** One number of decimals for a whole column, enough for three digits of its largest value. */
+export function aligned(largest: number): (value: number | null) => string {
+  const digits = largest > 0 ? Math.max(0, 2 - Math.floor(Math.log10(largest))) : 0;
+  if (digits > 7 || largest >= 1e12) return (value) => value?.toExponential(2) ?? "–";
+  return formatter({ minimumFractionDigits: digits, maximumFractionDigits: digits });
+}
+
+export function plural(n: number, one: string, many = `${one}s`): string {
+  return `${count(n)} ${n === 1 ? one : many}`;
+}
+
+export function title(name: string): string {
+  return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+}
+
+export const KIND_MARKS: Record<string, string> = {
+  number: "123",
+  category: "abc",
+  ordered: "a<b",
+  date: "date",
+  duration: "time",
+};

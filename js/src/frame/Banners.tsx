@@ -1,0 +1,75 @@
+import { useStateFor } from "../hooks";
+import { useStore } from "../store";
+
+/** What stays true until something changes: a lost kernel, and notices about the data. */
+export function Banners() {
+  const store = useStore();
+  const { notices, study } = store.view.value;
+  const [read, setRead] = useStateFor(study, false);
+  return (
+    <>
+      {store.client.link.value === "gone" && (
+        <div class="tw-banner tw-alarm" role="alert">
+          The kernel is gone, so this tree can no longer be changed. Run the cell again.
+        </div>
+      )}
+      {notices.length > 0 && !read && (
+        <div class="tw-banner" role="note">
+          {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls by the keyboard. */}
+          <ul tabIndex={0}>
+            {notices.map((notice) => (
+              <li key={notice}>{notice}</li>
+            ))}
+          </ul>
+          <Dismiss label="Dismiss notices" act={() => setRead(true)} />
+        </div>
+      )}
+    </>
+  );
+}
+
+/** What has just happened. It floats, so that nothing moves when it comes. */
+export function Toast() {
+  const store = useStore();
+  const { serial, tone, text, share } = store.status.value;
+  const link = store.client.link.value;
+  if (tone === "working" && link !== "gone") {
+    return (
+      <div class="tw-toast" role="status">
+        <span>{text}…</span>
+        <progress aria-label={text} value={share ?? 0} />
+        <button type="button" onClick={() => store.run("cancel", {})}>
+          Cancel
+        </button>
+      </div>
+    );
+  }
+  if (link === "busy") {
+    return (
+      <div class="tw-toast" role="status">
+        Waiting for Python. The kernel may be busy with a cell.
+      </div>
+    );
+  }
+  if (tone === "quiet" || tone === "working") return null;
+  const dismiss = () => {
+    store.status.value = { serial, tone: "quiet", text: "", share: null };
+  };
+  return (
+    <div
+      class={tone === "error" ? "tw-toast tw-alarm" : "tw-toast"}
+      role={tone === "error" ? "alert" : "status"}
+    >
+      <span>{text}</span>
+      <Dismiss label="Dismiss message" act={dismiss} />
+    </div>
+  );
+}
+
+function Dismiss({ label, act }: { label: string; act: () => void }) {
+  return (
+    <button type="button" class="tw-dismiss" aria-label={label} onClick={act}>
+      ✕
+    </button>
+  );
+}

@@ -1,0 +1,137 @@
+import "../parts/parts.css";
+import { useRef } from "preact/hooks";
+import { onKeys } from "../hooks";
+import { Pruning } from "../pruning/Pruning";
+import { SetupPanel } from "../setup/SetupPanel";
+import { Centre } from "../splitting/Centre";
+import { type Tab, useStore } from "../store";
+import { CompareTab } from "../tabs/CompareTab";
+import { ImportanceTab } from "../tabs/ImportanceTab";
+import { LiftTab } from "../tabs/LiftTab";
+import { PerformanceTab } from "../tabs/PerformanceTab";
+import { RulesTab } from "../tabs/RulesTab";
+import { ScoredTab } from "../tabs/ScoredTab";
+import { TreePanel } from "../tree/TreePanel";
+import { TreeTools } from "../tree/TreeTools";
+import { ZoomView } from "../tree/ZoomView";
+import { Banners, Toast } from "./Banners";
+import { Header } from "./Header";
+import "../tabs/tabs.css";
+import "./frame.css";
+
+const PANELS = {
+  tree: TreePanel,
+  lift: LiftTab,
+  performance: PerformanceTab,
+  scored: ScoredTab,
+  rules: RulesTab,
+  importance: ImportanceTab,
+  compare: CompareTab,
+};
+
+export function Frame() {
+  const store = useStore();
+  const root = useRef<HTMLDivElement>(null);
+  const tab = store.tab.value;
+  const keep = (event: KeyboardEvent) => {
+    event.stopPropagation(); // In the notebook, `d d` would delete the cell.
+    const key = event.key.toLowerCase();
+    const typing = (event.target as Element).matches("input[type=text], input[type=number]");
+    if (typing || !(event.ctrlKey || event.metaKey) || !["z", "y"].includes(key)) return;
+    event.preventDefault();
+    store.run(key === "y" || event.shiftKey ? "redo" : "undo", {});
+  };
+  const Panel = tab === "setup" ? null : PANELS[tab];
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: it only keeps keys from the notebook.
+    <div
+      ref={root}
+      class="tw"
+      tabIndex={-1}
+      data-lm-suppress-shortcuts="true"
+      data-settled={store.client.settled}
+      style={{ height: `${store.height.value}px` }}
+      onKeyDown={keep}
+      onFocusOut={({ target, relatedTarget }) => {
+        // A control that vanishes under the focus must not hand the keyboard to the notebook.
+        if (relatedTarget) return;
+        setTimeout(() => {
+          const gone = !(target as Element).isConnected || (target as Element).matches(":disabled");
+          const adrift = document.activeElement === document.body;
+          if (gone && adrift) root.current?.focus({ preventScroll: true });
+        });
+      }}
+    >
+      <Header root={root} />
+      <Banners />
+      {Panel ? (
+        <div class="tw-body" key={store.view.value.study}>
+          <div class="tw-main">
+            <div class="tw-tab-row">
+              <Tabs />
+              {tab === "tree" && <TreeTools />}
+            </div>
+            <div class="tw-panel" role="tabpanel" aria-label={tab}>
+              <Panel />
+              <Toast />
+            </div>
+            {tab === "tree" && (
+              <div class="tw-bottom">
+                <Pruning />
+                <ZoomView />
+              </div>
+            )}
+          </div>
+          <Centre />
+        </div>
+      ) : (
+        <div class="tw-panel">
+          <SetupPanel key={store.view.value.study} />
+          <Toast />
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Tabs() {
+  const store = useStore();
+  const { classes, stored } = store.view.value;
+  const tabs: Array<[Tab, string]> = [
+    ["tree", "Tree"],
+    ["lift", "Lift"],
+    ["performance", classes.length ? "Classification" : "Errors"],
+    ["scored", "Scored data"],
+    ["rules", "Rules"],
+    ["importance", "Importance"],
+  ];
+  if (stored.length) tabs.push(["compare", "Compare"]);
+  const step = (by: number) => (event: KeyboardEvent) => {
+    const next = (tabs.findIndex(([tab]) => tab === store.tab.value) + by) % tabs.length;
+    const button = [...(event.currentTarget as Element).querySelectorAll("button")].at(next);
+    button?.focus();
+    button?.click();
+  };
+  return (
+    <div
+      role="tablist"
+      class="tw-tabs"
+      onKeyDown={onKeys({ ArrowRight: step(1), ArrowLeft: step(-1) })}
+    >
+      {tabs.map(([tab, text]) => (
+        <button
+          key={tab}
+          type="button"
+          role="tab"
+          aria-selected={tab === store.tab.value}
+          tabIndex={tab === store.tab.value ? 0 : -1}
+          onClick={() => {
+            store.tab.value = tab;
+          }}
+        >
+          {text}
+        </button>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,117 @@
+import { aligned, count, finePercent, number } from "../format";
+import { onKeys } from "../hooks";
+import type { Paging, Table } from "../protocol";
+import { useStore } from "../store";
+
+export const FIRST_PAGE: Paging = { page: 0, sort: null, descending: false };
+
+interface Props {
+  label: string;
+  table: Table;
+  paging?: Paging;
+  onPaging?: (paging: Paging) => void;
+  /** Whether a click on a row selects its node. */
+  selects?: boolean;
+}
+
+type Cell = Table["rows"][0][0];
+
+function formatterOf({ columns, rows }: Table, column: number): (cell: Cell) => string {
+  const sizes = rows.map((row) => Math.abs(Number(row[column]))).filter(Boolean);
+  const [least, most] = [Math.min(...sizes), Math.max(0, ...sizes)];
+  const write = {
+    text: (cell: Cell) => String(cell ?? "–"),
+    id: (cell: Cell) => `#${cell}`,
+    count,
+    percent: finePercent,
+    number: most < 200 * least ? aligned(most) : number,
+  }[columns[column].format];
+  return write as (cell: Cell) => string;
+}
+
+export function DataTable({ label, table, paging, onPaging, selects = true }: Props) {
+  const store = useStore();
+  const { columns, rows, page, page_size: size, n_rows: nRows } = table;
+  const nodes = selects ? table.nodes : null;
+  const writers = columns.map((_, i) => formatterOf(table, i));
+  const align = (i: number) => (["text", "id"].includes(columns[i].format) ? "tw-text" : undefined);
+  const sortBy = (sort: number) => {
+    const descending = paging?.sort === sort ? !paging.descending : !align(sort);
+    onPaging?.({ page: 0, sort, descending });
+  };
+  const turn = (to: number, text: string, mark: string) => (
+    <button
+      type="button"
+      class="tw-square"
+      aria-label={text}
+      disabled={to === page || to < 0 || to * size >= nRows}
+      onClick={() => paging && onPaging?.({ ...paging, page: to })}
+    >
+      {mark}
+    </button>
+  );
+  const step = (by: "nextElementSibling" | "previousElementSibling") => (event: KeyboardEvent) =>
+    ((event.currentTarget as Element)[by] as HTMLElement | null)?.focus();
+  return (
+    <div class="tw-table">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls by the keyboard. */}
+      <div class="tw-table-scroll" role="group" aria-label={label} tabIndex={0}>
+        <table aria-label={label}>
+          <thead>
+            <tr>
+              {columns.map(({ name }, i) => {
+                const order = paging?.descending ? "descending" : "ascending";
+                const sorted = paging?.sort === i;
+                return (
+                  <th key={i} scope="col" class={align(i)} aria-sort={sorted ? order : undefined}>
+                    {onPaging ? (
+                      <button type="button" onClick={() => sortBy(i)}>
+                        {name}
+                      </button>
+                    ) : (
+                      name
+                    )}
+                  </th>
+                );
+              })}
+            </tr>
+          </thead>
+          <tbody>
+            {rows.map((row, r) => (
+              <tr
+                key={r}
+                class={nodes ? "tw-selects" : undefined}
+                aria-current={nodes?.[r] === store.selected.value || undefined}
+                tabIndex={nodes ? (r ? -1 : 0) : undefined}
+                onClick={() => nodes && store.select(nodes[r])}
+                onKeyDown={onKeys({
+                  Enter: () => nodes && store.select(nodes[r]),
+                  ArrowDown: step("nextElementSibling"),
+                  ArrowUp: step("previousElementSibling"),
+                })}
+              >
+                {row.map((cell, i) => (
+                  <td key={i} class={align(i)}>
+                    {writers[i](cell)}
+                  </td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+        {!nRows && <p class="tw-faint">No rows.</p>}
+      </div>
+      {nRows > size && (
+        <div class="tw-row tw-pager">
+          <span class="tw-faint">
+            {count(page * size + 1)}–{count(page * size + rows.length)} of {count(nRows)}
+          </span>
+          {turn(0, "First page", "«")}
+          {turn(page - 1, "Previous page", "‹")}
+          {turn(page + 1, "Next page", "›")}
+          {turn(Math.ceil(nRows / size) - 1, "Last page", "»")}
+        </div>
+      )}
+    </div>
+  );
+}

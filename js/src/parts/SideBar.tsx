@@ -1,0 +1,34 @@
+import { count, number, percent } from "../format";
+import type { Side } from "../protocol";
+import { useStore } from "../store";
+
+/** A node's train or test cases: how many, and how many of them it gets right. */
+export function SideBar({ on, side }: { on: "train" | "test"; side: Side }) {
+  const view = useStore().view.value;
+  const { cases, right, rate, spread } = side;
+  // Rounded once, so that the two shares add up to 100%.
+  const shown = right === null ? null : Math.round(right * 100) / 100;
+  // In regression the bar is the node's spread, against the root's.
+  const rootSpread = view.cards[0].train.spread;
+  const filled = right === null ? Math.min((spread ?? 0) / (rootSpread || 1), 1) : 1 - right;
+  return (
+    <div class="tw-side">
+      <div class="tw-side-text">
+        <span class={`tw-${on}`}>{count(cases)}</span>
+        {shown !== null && (
+          <span>
+            ✓ {percent(shown)} <span class="tw-wrong-share">✕ {percent(1 - shown)}</span>
+          </span>
+        )}
+        {spread !== null && (
+          <span class="tw-clip">
+            {number(rate)} ± {number(spread)}
+          </span>
+        )}
+      </div>
+      <div class={right === null ? "tw-bar tw-spread" : "tw-bar"}>
+        <div style={{ width: `${100 * filled}%` }} />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,245 @@
+// Written by `make protocol` from treewidget/widget/messages.py and protocol.py.
+
+export interface Skeleton {
+  ids: DataView;
+  n_branches: DataView;
+  tints: DataView;
+}
+
+export interface Side {
+  cases: number;
+  right: number | null;
+  rate: number | null;
+  spread: number | null;
+}
+
+export interface Card {
+  id: number;
+  edge: string;
+  flow: number;
+  prediction: string;
+  probabilities: Array<number>;
+  variable: string | null;
+  by_hand: boolean;
+  train: Side;
+  test: Side | null;
+}
+
+export interface Member {
+  leaves: number;
+  train: number;
+  cv: number | null;
+  cv_se: number | null;
+  test: number | null;
+}
+
+export interface Sequence {
+  members: Array<Member>;
+  shown: number;
+  lowest: number | null;
+  judge: "cv" | "test" | null;
+}
+
+export interface View {
+  revision: number;
+  study: number;
+  target: string;
+  kind: string;
+  classes: Array<string>;
+  positive: number;
+  adjusted: boolean;
+  by_median: boolean;
+  criteria: Array<string>;
+  criterion: string;
+  has_test: boolean;
+  n_leaves: number;
+  score_name: string;
+  train_score: number | null;
+  test_score: number | null;
+  edited: boolean;
+  why_root: string;
+  can_undo: boolean;
+  can_redo: boolean;
+  notices: Array<string>;
+  stored: Array<string>;
+  skeleton: Skeleton;
+  cards: Array<Card>;
+  sequence: Sequence | null;
+}
+
+export interface Status {
+  serial: number;
+  tone: "quiet" | "remark" | "error" | "working";
+  text: string;
+  share: number | null;
+}
+
+export interface Figure {
+  data: Array<Record<string, unknown>>;
+  layout: Record<string, unknown>;
+}
+
+export interface Column {
+  name: string;
+  format: "text" | "id" | "count" | "percent" | "number";
+}
+
+export interface Table {
+  columns: Array<Column>;
+  rows: Array<Array<string | number | null>>;
+  nodes: Array<number> | null;
+  n_rows: number;
+  page: number;
+  page_size: number;
+}
+
+export interface Comparison {
+  table: Table;
+  gains: Figure;
+}
+
+export interface Importance {
+  name: string;
+  share: number;
+}
+
+export interface Paging {
+  page: number;
+  sort: number | null;
+  descending: boolean;
+}
+
+export interface Ranked {
+  variable: number;
+  name: string;
+  kind: string;
+  goodness: number;
+  split: string;
+}
+
+export interface Surrogate {
+  condition: string;
+  agreement: number;
+}
+
+export interface NodeDetail {
+  card: Card;
+  rule: string;
+  class_cases: Array<number>;
+  criterion: string;
+  variable: number | null;
+  ranking: Array<Ranked>;
+  surrogates: Array<Surrogate>;
+}
+
+export interface Confusion {
+  on: "train" | "test";
+  counts: Array<Array<number>>;
+}
+
+export interface Performance {
+  metrics: Table;
+  confusions: Array<Confusion>;
+}
+
+export interface Draft {
+  variable: number;
+  cutoffs: string;
+  groups: Array<Array<number>> | null;
+  missing: number | "branch" | null;
+}
+
+export interface Preview {
+  children: Array<Card>;
+  texts: Array<string>;
+  cutoffs: Array<number>;
+}
+
+export interface SetupColumn {
+  name: string;
+  kind: string;
+}
+
+export interface Settings {
+  target: number;
+  predictors: Array<number>;
+  categorical: Array<number>;
+  weights: number | null;
+  frequency: number | null;
+  kind: string;
+  positive: number | null;
+  criterion: string;
+  priors: string;
+  prior_values: Array<number>;
+  costs: Array<Array<number>>;
+  missing: string;
+  test: number | "given" | null;
+  cv: number | "given" | null;
+  se_rule: number;
+  min_samples_split: number;
+  min_samples_leaf: number;
+  max_depth: number | null;
+  max_purity: number;
+  lookahead: number;
+  random_state: number | null;
+}
+
+export interface Setup {
+  columns: Array<SetupColumn>;
+  classes: Array<string>;
+  kinds: Array<string>;
+  criteria: Array<string>;
+  policies: Array<string>;
+  settings: Settings;
+}
+
+export interface Plot {
+  kind: string;
+  low: number;
+  high: number;
+  cutoffs: Array<number>;
+  texts: Array<string>;
+  train: Array<number>;
+  test: Array<number | null>;
+  bars: Array<number>;
+}
+
+export interface Level {
+  code: number;
+  name: string;
+  cases: number;
+  rate: number;
+}
+
+export interface VariableDetail {
+  draft: Draft;
+  n_missing: number;
+  plot: Plot | null;
+  levels: Array<Level> | null;
+}
+
+export interface Queries {
+  cards: { takes: { positions: Array<number>; }; gives: Array<Card> };
+  charts: { takes: { cls: number; }; gives: Array<Figure> };
+  comparison: { takes: object; gives: Comparison };
+  find: { takes: { text: string; }; gives: Array<number> };
+  importance: { takes: object; gives: Array<Importance> };
+  lift: { takes: { cls: number; on: "train" | "test"; paging: Paging; }; gives: Table };
+  node: { takes: { node: number; criterion: string | null; }; gives: NodeDetail };
+  performance: { takes: object; gives: Performance };
+  plotly: { takes: object; gives: DataView };
+  preview: { takes: { node: number; draft: Draft; criterion: string; }; gives: Preview };
+  rule: { takes: { node: number; }; gives: string };
+  rules: { takes: { paging: Paging; }; gives: Table };
+  scored: { takes: { node: number; on: "train" | "test"; paging: Paging; }; gives: Table };
+  setup: { takes: { target: number | null; kind: string | null; }; gives: Setup };
+  variable: { takes: { node: number; variable: number; criterion: string; around: number | null; zoom: number; }; gives: VariableDetail };
+}
+
+export interface Edits {
+  configure: { takes: { settings: Settings; }; gives: null };
+  grow: { takes: { node: number; }; gives: null };
+  prune: { takes: { node: number; }; gives: null };
+  select_subtree: { takes: { leaves: number; }; gives: null };
+  split: { takes: { node: number; draft: Draft | null; criterion: string | null; }; gives: null };
+}

@@ -1,0 +1,145 @@
+import { title } from "../format";
+import type { Settings } from "../protocol";
+import { Choice, type FormProps, Group, NumberField } from "./fields";
+
+const POLICIES: Record<string, string> = {
+  side: "Go to the better side",
+  branch: "Get their own branch",
+  surrogate: "Follow surrogate splits",
+  fractional: "Go down every branch",
+};
+
+const titled = (names: string[]) => names.map((name) => [name, title(name)] as const);
+
+/** The props of a field that edits one numeric setting. */
+function numeric({ setup, change }: FormProps, name: keyof Settings) {
+  const value = setup.settings[name] as number | null;
+  return { value, change: (to: number | null) => change({ [name]: to }) };
+}
+
+export function TreeFields({
+  setup: { settings, columns, classes, kinds, criteria, policies },
+  change,
+  retarget,
+}: FormProps & { retarget: (target: number, kind: string | null) => void }) {
+  const named = columns.map(({ name }, at) => [at, name] as const);
+  const amounts = named.filter(([at]) => columns[at].kind === "number" && at !== settings.target);
+  const chooseKind = (kind: string) =>
+    (kind === "regression") === !classes.length
+      ? change({ kind })
+      : retarget(settings.target, kind);
+  return (
+    <Group name="Tree">
+      <Choice
+        label="Target"
+        value={settings.target}
+        options={named}
+        choose={(at) => retarget(at, null)}
+      />
+      <Choice label="Kind" value={settings.kind} options={titled(kinds)} choose={chooseKind} />
+      <Choice
+        label="Criterion"
+        value={settings.criterion}
+        options={titled(criteria)}
+        choose={(criterion) => change({ criterion })}
+      />
+      <Choice
+        label="Missing values"
+        value={settings.missing}
+        options={policies.map((name) => [name, POLICIES[name]])}
+        choose={(missing) => change({ missing })}
+      />
+      {(["weights", "frequency"] as const).map((role) => (
+        <Choice<number | null>
+          key={role}
+          label={title(role)}
+          value={settings[role]}
+          options={[[null, "None"], ...amounts]}
+          choose={(at) => change({ [role]: at })}
+        />
+      ))}
+    </Group>
+  );
+}
+
+export function TestingFields(props: FormProps) {
+  const { test, cv } = props.setup.settings;
+  const source = (name: "test" | "cv", label: string, usual: number, text: string) => (
+    <Choice<"given" | number>
+      label={label}
+      value={props.setup.settings[name] === "given" ? "given" : usual}
+      options={[
+        ["given", "As given in Python"],
+        [usual, text],
+      ]}
+      choose={(to) => props.change({ [name]: to })}
+    />
+  );
+  return (
+    <Group name="Testing and pruning">
+      {test === "given" ? (
+        source("test", "Test rows", 0.25, "A random share")
+      ) : (
+        <NumberField
+          label="Test share"
+          {...numeric(props, "test")}
+          min={0.001}
+          max={0.999}
+          empty="no test"
+        />
+      )}
+      {cv === "given" ? (
+        source("cv", "Folds", 10, "Random folds")
+      ) : (
+        <NumberField
+          label="Folds"
+          {...numeric(props, "cv")}
+          min={2}
+          whole
+          empty="no cross-validation"
+        />
+      )}
+      <NumberField label="Standard errors" {...numeric(props, "se_rule")} min={0} />
+      <NumberField label="Seed" {...numeric(props, "random_state")} min={0} whole empty="random" />
+    </Group>
+  );
+}
+
+export function GrowthFields(props: FormProps) {
+  return (
+    <Group name="Growth">
+      <NumberField
+        label="Least cases to split"
+        {...numeric(props, "min_samples_split")}
+        min={2}
+        whole
+      />
+      <NumberField
+        label="Least cases in a leaf"
+        {...numeric(props, "min_samples_leaf")}
+        min={1}
+        whole
+      />
+      <NumberField
+        label="Greatest depth"
+        {...numeric(props, "max_depth")}
+        min={0}
+        whole
+        empty="no limit"
+      />
+      {props.setup.classes.length > 0 && (
+        <NumberField label="Stop at purity" {...numeric(props, "max_purity")} min={0} max={1} />
+      )}
+      <Choice
+        label="Look ahead"
+        value={props.setup.settings.lookahead}
+        options={[
+          [0, "No"],
+          [1, "1 level"],
+          [2, "2 levels (slow)"],
+        ]}
+        choose={(lookahead) => props.change({ lookahead })}
+      />
+    </Group>
+  );
+}

@@ -1,0 +1,140 @@
+// The state of one view of the widget: what Python syncs, and what only the browser knows.
+import type { AnyModel } from "@anywidget/types";
+import { batch, computed, signal } from "@preact/signals";
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
+import { Client, type Commands } from "./client";
+import type { Camera } from "./layout/camera";
+import { openNewNodes, Shape } from "./layout/shape";
+import { arrange } from "./layout/tidy";
+import type { Card, Status, View } from "./protocol";
+
+export type Tab =
+  "tree" | "lift" | "performance" | "scored" | "rules" | "importance" | "compare" | "setup";
+
+export class Store {
+  readonly client: Client;
+  readonly view;
+  readonly status;
+  readonly height;
+  readonly selected;
+  readonly shape;
+  /** The ids of the nodes whose children are shown. */
+  readonly open = signal<ReadonlySet<number>>(new Set());
+  readonly cards = signal<ReadonlyMap<number, Card>>(new Map());
+  readonly layout = computed(() => arrange(this.shape.value, this.open.value));
+  /** Null until the tree's panel has a size to frame it in. */
+  readonly camera = signal<Camera | null>(null);
+  readonly viewport = signal({ width: 0, height: 0 });
+  readonly tab = signal<Tab>("tree");
+  /** Counts the times that the user has asked to split by hand. */
+  readonly manualRequests = signal(0);
+  private readonly asked = new Set<number>();
+
+  constructor(private readonly model: AnyModel) {
+    this.client = new Client(model);
+    this.view = signal<View>(model.get("view"));
+    this.status = signal<Status>(model.get("status"));
+    this.height = signal<number>(model.get("height"));
+    this.selected = signal<number>(model.get("selected"));
+    this.shape = signal(new Shape(this.view.value.skeleton));
+    this.show(this.view.value, null);
+    model.on("change:view", () => {
+      const view: View = model.get("view");
+      this.show(view, view.study === this.view.peek().study ? this.shape.peek() : null);
+    });
+    model.on("change:selected", () => this.follow(model.get("selected")));
+    model.on("change:status", () => {
+      this.status.value = model.get("status");
+    });
+    model.on("change:height", () => {
+      this.height.value = model.get("height");
+    });
+  }
+
+  select(node: number): void {
+    this.follow(node);
+    if (this.client.link.peek() === "gone" || this.model.get("selected") === node) return;
+    this.model.set("selected", node);
+    this.model.save_changes();
+  }
+
+  /** Resolves to whether Python did it. If not, Python says why in `status`. */
+  async run<Name extends keyof Commands>(name: Name, takes: Commands[Name]["takes"]) {
+    const reply = await this.client.ask<keyof Commands>(name, takes);
+    const done = reply.result === null;
+    if (done && "node" in takes) this.setOpen(takes.node as number, true);
+    return done;
+  }
+
+  setOpen(node: number, wanted: boolean): void {
+    if (this.open.peek().has(node) === wanted) return;
+    const open = new Set(this.open.peek());
+    const shape = this.shape.peek();
+    const at = shape.position(node);
+    const selected = shape.position(this.selected.peek());
+    if (wanted) open.add(node);
+    else open.delete(node);
+    batch(() => {
+      if (!wanted && at < selected && selected < shape.ends[at]) this.select(node);
+      this.keepingStill(node, () => {
+        this.open.value = open;
+      });
+    });
+  }
+
+  async fetchCards(positions: number[]): Promise<void> {
+    const wanted = positions.filter((at) => !this.asked.has(at));
+    if (!wanted.length) return;
+    for (const at of wanted) this.asked.add(at);
+    const { revision } = this.view.peek();
+    const { result } = await this.client.ask("cards", { positions: wanted });
+    if (result && revision === this.view.peek().revision) this.addCards(this.cards.peek(), result);
+  }
+
+  private addCards(known: ReadonlyMap<number, Card>, cards: Card[]): void {
+    this.cards.value = new Map([...known, ...cards.map((card) => [card.id, card] as const)]);
+  }
+
+  private show(view: View, before: Shape | null): void {
+    const shape = new Shape(view.skeleton);
+    this.asked.clear();
+    batch(() => {
+      this.keepingStill(this.selected.peek(), () => {
+        this.view.value = view;
+        this.shape.value = shape;
+        this.open.value = openNewNodes(shape, before, this.open.peek());
+        this.addCards(new Map(), view.cards);
+        this.follow(this.model.get("selected"));
+      });
+      if (!before) this.camera.value = null;
+    });
+  }
+
+  /** Select a node, and open the way to it. */
+  private follow(node: number): void {
+    const shape = this.shape.peek();
+    const closed = shape.ancestors(node).filter((id) => !this.open.peek().has(id));
+    batch(() => {
+      if (closed.length) this.open.value = new Set([...this.open.peek(), ...closed]);
+      this.selected.value = shape.position(node) < 0 ? 0 : node;
+    });
+  }
+
+  /** Change the layout without moving a node on screen, so that the eye keeps its place. */
+  private keepingStill(node: number, change: () => void): void {
+    const before = this.layout.peek().byId;
+    change();
+    const after = this.layout.peek().byId;
+    const anchor = before.has(node) && after.has(node) ? node : 0;
+    const camera = this.camera.peek();
+    const shift = (after.get(anchor)?.x ?? 0) - (before.get(anchor)?.x ?? 0);
+    if (camera) this.camera.value = { ...camera, x: camera.x + shift };
+  }
+}
+
+export const StoreContext = createContext<Store | null>(null);
+
+export function useStore(): Store {
+  return useContext(StoreContext) as Store;
+}

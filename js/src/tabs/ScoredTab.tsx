@@ -1,0 +1,41 @@
+import { useState } from "preact/hooks";
+import { plural } from "../format";
+import { useQuery, useStateFor } from "../hooks";
+import { Waiting } from "../parts/controls";
+import { DataTable, FIRST_PAGE } from "../parts/DataTable";
+import { useStore } from "../store";
+import { type On, SampleChoice } from "./SampleChoice";
+
+export function ScoredTab() {
+  const store = useStore();
+  const node = store.selected.value;
+  const [on, setOn] = useState<On>("train");
+  const [paging, setPaging] = useStateFor(`${store.view.value.revision}:${node}:${on}`, FIRST_PAGE);
+  const { data, error, fresh } = useQuery("scored", { node, on, paging });
+  return (
+    <div class="tw-tab tw-filling" aria-busy={!fresh && !error}>
+      <div class="tw-row">
+        <SampleChoice on={on} choose={setOn} />
+        <span class="tw-faint">
+          {data && plural(data.n_rows, "row")} {node > 0 && `in node ${node}`}
+        </span>
+        {node > 0 && (
+          <button type="button" class="tw-link" onClick={() => store.select(0)}>
+            Show all
+          </button>
+        )}
+      </div>
+      {data && !error ? (
+        <DataTable
+          label="Scored data"
+          table={data}
+          paging={paging}
+          onPaging={setPaging}
+          selects={false}
+        />
+      ) : (
+        <Waiting error={error} />
+      )}
+    </div>
+  );
+}

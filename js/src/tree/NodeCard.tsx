@@ -1,0 +1,90 @@
+import { pie, tintColour } from "../colours";
+import { compact, count, number, percent, plural } from "../format";
+import type { Box } from "../layout/tidy";
+import { SideBar } from "../parts/SideBar";
+import type { Card, View } from "../protocol";
+import { useStore } from "../store";
+
+interface Props {
+  box: Box;
+  card: Card | undefined;
+  selected: boolean;
+}
+
+// Reading signals also makes this redraw only when its props change, which keeps panning smooth.
+export function NodeCard({ box, card, selected }: Props) {
+  const store = useStore();
+  const [view, shape] = [store.view.value, store.shape.value];
+  const isLeaf = !shape.nBranches[box.at];
+  const empty = card?.train.cases === 0;
+  const fill = card?.probabilities.length
+    ? pie(view, card.probabilities)
+    : tintColour(view, shape.tints[box.at]);
+  return (
+    <div
+      role="treeitem"
+      data-node={box.id}
+      aria-level={box.depth + 1}
+      aria-selected={selected}
+      aria-expanded={isLeaf ? undefined : !box.collapsed}
+      aria-label={card ? describe(card) : `Node ${box.id}`}
+      tabIndex={selected ? 0 : -1}
+      class={`tw-card${empty ? " tw-empty" : ""}${box.collapsed ? " tw-collapsed" : ""}`}
+      style={{ left: `${box.x}px`, top: `${box.y}px` }}
+    >
+      {card?.edge && <span class="tw-edge-label">{card.edge}</span>}
+      {card && (
+        <>
+          <div class="tw-card-head">
+            <span class="tw-pie" style={{ background: fill }} />
+            <b class="tw-clip">{card.prediction}</b>
+            <Gist view={view} card={card} />
+          </div>
+          <SideBar on="train" side={card.train} />
+          {card.test && <SideBar on="test" side={card.test} />}
+          <div class="tw-card-foot">
+            <span class="tw-card-id">#{card.id}</span>
+            {card.variable === null ? (
+              <span class="tw-faint tw-clip">{empty ? "empty: as parent" : "leaf"}</span>
+            ) : (
+              <b class="tw-clip">{card.variable}</b>
+            )}
+            <span class="tw-by-hand">{card.by_hand && "✎"}</span>
+          </div>
+        </>
+      )}
+      {!isLeaf && (
+        <span class="tw-toggle" title={box.collapsed ? "Expand" : "Collapse"} aria-hidden="true">
+          {box.collapsed ? `+ ${compact(shape.nLeaves[box.at])} leaves` : "−"}
+        </span>
+      )}
+    </div>
+  );
+}
+
+function Gist({ view, card }: { view: View; card: Card }) {
+  if (!view.classes.length) {
+    const spread = card.train.spread;
+    return <span class="tw-gist">{spread !== null && `± ${number(spread)}`}</span>;
+  }
+  return (
+    <span class="tw-gist">
+      {percent(card.probabilities[view.positive])}
+      {view.adjusted && " adj."} <span class="tw-gist-class">{view.classes[view.positive]}</span>
+    </span>
+  );
+}
+
+function describe(card: Card): string {
+  const split = `split on ${card.variable}${card.by_hand ? " by hand" : ""}`;
+  return [
+    `Node ${card.id}`,
+    card.edge,
+    `predicts ${card.prediction}`,
+    plural(card.train.cases, "training case"),
+    card.test && `${count(card.test.cases)} test`,
+    card.variable === null ? "leaf" : split,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}

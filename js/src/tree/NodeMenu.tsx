@@ -1,0 +1,28 @@
+import { Menu } from "../parts/Menu";
+import { useStore } from "../store";
+
+interface Props {
+  node: number;
+  x: number;
+  y: number;
+  close: () => void;
+}
+
+export function NodeMenu({ node, x, y, close }: Props) {
+  const store = useStore();
+  const isLeaf = !store.shape.value.nBranches[store.shape.value.position(node)];
+  const isOpen = store.open.value.has(node);
+  const items = [
+    { text: "Split", act: () => store.run("split", { node, draft: null, criterion: null }) },
+    { text: "Split manually", act: () => store.manualRequests.value++ },
+    { text: "Grow", act: () => store.run("grow", { node }) },
+    { text: "Prune", act: () => store.run("prune", { node }), disabled: isLeaf },
+    {
+      text: isOpen || isLeaf ? "Collapse" : "Expand",
+      act: () => store.setOpen(node, !isOpen),
+      disabled: isLeaf,
+      apart: true,
+    },
+  ];
+  return <Menu label={`Node ${node}`} items={items} at={{ x, y }} close={close} />;
+}

@@ -1,0 +1,58 @@
+import os
+import subprocess
+import sys
+
+from numba.core.dispatcher import Dispatcher
+from numba.core.types import NoneType
+
+from tests.tables import credit, random_table
+from treewidget import TreeExplorer
+
+SMALL_FIT = """
+import pandas as pd
+from treewidget import TreeExplorer
+from treewidget.kernels.growth import grow
+frame = pd.DataFrame({"x": range(60), "k": list("abc") * 20, "y": [0] * 30 + [1] * 30})
+print(TreeExplorer(frame, "y").tree.n_leaves)
+"""
+
+
+def run(code, **environment):
+    command = [sys.executable, "-c", code]
+    return subprocess.run(
+        command, env=os.environ | environment, capture_output=True, text=True, check=True
+    )
+
+
+def test_a_kernel_has_one_signature_apart_from_what_it_leaves_out():
+    for frame, target in (
+        (credit(), "Status"),
+        (credit().dropna(), "Income"),
+        (random_table(0), "y"),
+    ):
+        explorer = TreeExplorer(frame, target)
+        explorer.split(0)
+        explorer.grow(explorer.split(0, frame.columns[1], at=2)[0])
+        explorer.cutoff_curve(0, frame.columns[1])
+        explorer.tree.predict(frame)
+    modules = [
+        module for name, module in sys.modules.items() if name.startswith("treewidget.kernels.")
+    ]
+    kernels = {
+        each for module in modules for each in vars(module).values() if isinstance(each, Dispatcher)
+    }
+    assert len(kernels) > 30
+    for kernel in kernels:
+        for given in zip(*kernel.signatures, strict=True):
+            assert len({each for each in given if not isinstance(each, NoneType)}) <= 1, kernel
+
+
+def test_the_first_process_says_why_it_is_slow_and_the_second_loads_the_cache(tmp_path):
+    first = run(SMALL_FIT, NUMBA_CACHE_DIR=str(tmp_path))
+    assert "only once" in first.stderr
+    second = run(SMALL_FIT + "print(len(grow.stats.cache_misses))", NUMBA_CACHE_DIR=str(tmp_path))
+    assert (second.stdout.split(), second.stderr) == (["2", "0"], "")
+
+
+def test_kernels_are_plain_python_too():
+    assert run(SMALL_FIT, NUMBA_DISABLE_JIT="1").stdout.strip() == "2"

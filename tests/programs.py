@@ -1,0 +1,47 @@
+"""Finding, or else installing, the system programs that some tests need."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+
+def _succeeds(*command):
+    try:
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=300)
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+    return done.returncode == 0
+
+
+def install_system_package(name):
+    if not shutil.which("apt-get"):
+        return False
+    as_root = [] if os.geteuid() == 0 else ["sudo", "--non-interactive"]
+    apt = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get"]
+    return _succeeds(*apt, "update") and _succeeds(*apt, "install", "--yes", name)
+
+
+def unavailable(reason):
+    """On a user's machine that is a skip. In CI it is a failure."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def chromium(playwright):
+    def find():
+        names = ("chromium", "chromium-browser", "google-chrome")
+        places = [*map(shutil.which, names), playwright.chromium.executable_path]
+        return next((place for place in places if place and Path(place).is_file()), None)
+
+    if chosen := os.environ.get("TREEWIDGET_CHROMIUM"):
+        return chosen
+    if not find() and not _succeeds(
+        sys.executable, "-m", "playwright", "install", "--with-deps", "chromium"
+    ):
+        install_system_package("chromium")
+    return find() or unavailable(
+        "No Chromium was found or could be installed. Put one on PATH, or set TREEWIDGET_CHROMIUM."
+    )

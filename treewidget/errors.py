@@ -1,0 +1,32 @@
+"""The errors that treewidget raises on purpose."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class TreeWidgetError(ValueError):
+    """Something was refused, and nothing was changed."""
+
+
+class DataError(TreeWidgetError):
+    """The data cannot be used as it is."""
+
+
+class OptionError(TreeWidgetError):
+    """An option or an edit cannot be honoured."""
+
+
+def suggest(name: object, known: Iterable[object]) -> str:
+    """A sentence that offers the nearest of the known names, or else lists a few."""
+    by_text = {str(each).casefold(): each for each in known}
+    nearest = difflib.get_close_matches(str(name).casefold(), by_text, n=1)
+    if nearest:
+        return f"Did you mean {by_text[nearest[0]]!r}?"
+    return f"Choose from {some(by_text.values())}."
+
+
+def some(values: Iterable[object], most: int = 10) -> str:
+    """The first few values, quoted."""
+    values = list(values)
+    shown = ", ".join(repr(value) for value in values[:most])
+    return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"

@@ -1,0 +1,1 @@
+"""How good a tree is: lift, confusion, metrics and importance, and their charts."""

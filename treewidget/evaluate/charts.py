@@ -1,0 +1,137 @@
+"""plotly figures, as plain dictionaries: the widget draws them without importing plotly here."""
+
+import html
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..data.dataset import Dataset
+from ..kernels.records import MEAN, WEIGHT
+from ..model.model import Model
+from .lift import lift_table
+from .metrics import groups_of, roc_curve
+
+Figure = dict[str, Any]
+
+COLOURS = {"train": "#e8821e", "test": "#0f9470"}
+_SYMBOLS = {"train": "circle", "test": "diamond"}  # Colour is never the only difference.
+_MOST_MARKERS = 300
+LIFT_CHARTS = {
+    "gain": ("Gain", "cum_class_share"),
+    "lift": ("Lift", "lift"),
+    "cumulative_lift": ("Cumulative lift", "cum_lift"),
+}
+
+
+def plain(text: object) -> str:
+    """plotly reads tags, entities, %{templates} and $maths$ in its labels."""
+    return html.escape(str(text), quote=False).replace("$", "&#36;").replace("%{", "&#37;{")
+
+
+def samples_of(model: Model) -> list[str]:
+    return ["train", "test"] if model.has_test else ["train"]
+
+
+def lift_figure(model: Model, k: int, chart: str, most: int | None = None) -> Figure:
+    """One of the gain, lift and cumulative lift charts, with a point for each leaf."""
+    title, column = LIFT_CHARTS[chart]
+    traces = [
+        _leaf_trace(lift_table(model, k, on), column, most) | _style(on) for on in samples_of(model)
+    ]
+    subject = _subject(model, k)
+    y_axis = (
+        _share_axis(f"Share of {subject}") if chart == "gain" else _axis(title, rangemode="tozero")
+    )
+    chance = (0, 0, 1, 1) if chart == "gain" else (0, 1, 1, 1)
+    return _figure(
+        f"{title}: {subject}", traces, _share_axis("Share of population"), y_axis, chance
+    )
+
+
+def overlaid_gains(models: Mapping[str, tuple[Model, int]], on: str, most: int) -> Figure:
+    palette = ["#3a6fd8", "#e8821e", "#0f9470", "#b85c9e", "#56b4e9", "#a3762a", "#8a93a3"]
+    traces = [
+        _leaf_trace(lift_table(model, k, on), "cum_class_share", most)
+        | {"name": plain(name), "mode": "lines", "line": {"color": palette[i % len(palette)]}}
+        for i, (name, (model, k)) in enumerate(models.items())
+    ]
+    axes = _share_axis("Share of population"), _share_axis("Share reached")
+    return _figure(f"Gain on the {on} rows", traces, *axes, (0, 0, 1, 1))
+
+
+def roc_figure(model: Model, data: Dataset, k: int, most: int | None = None) -> Figure:
+    traces = []
+    for on in samples_of(model):
+        estimates, weights = groups_of(model, data, on)
+        if curve := roc_curve(estimates, weights, k):
+            kept = _evenly(len(curve[0]), most)
+            trace = _trace(curve[0][kept], curve[1][kept]) | _style(on)
+            traces.append(trace | {"hovertemplate": "%{y:.1%} true, %{x:.1%} false"})
+    axes = _share_axis("False positive rate"), _share_axis("True positive rate")
+    return _figure(f"ROC: {_subject(model, k)}", traces, *axes, (0, 0, 1, 1))
+
+
+def calibration_figure(model: Model, most: int | None = None) -> Figure:
+    """Each leaf's actual mean against its prediction."""
+    traces, predicted = [], model.estimates[:, 0]
+    for on in samples_of(model):
+        totals, leaves = model.totals(on), model.structure.leaves
+        leaves = leaves[totals[leaves, WEIGHT] > 0]
+        leaves = leaves[np.argsort(predicted[leaves])][_evenly(len(leaves), most)]
+        trace = _trace(predicted[leaves], totals[leaves, MEAN]) | _style(on) | {"mode": "markers"}
+        hover = "Leaf %{customdata}<br>predicted %{x:.4g}, actual %{y:.4g}"
+        traces.append(
+            trace | {"customdata": model.structure.ids[leaves].tolist(), "hovertemplate": hover}
+        )
+    low, high = (float(end(predicted[model.structure.leaves])) for end in (np.min, np.max))
+    title = f"Actual against predicted: {plain(model.outcome.name)}"
+    return _figure(title, traces, _axis("Predicted"), _axis("Actual mean"), (low, low, high, high))
+
+
+def _subject(model: Model, k: int) -> str:
+    return plain(model.outcome.classes[k] if model.outcome.classes else model.outcome.name)
+
+
+def _evenly(n: int, most: int | None) -> Any:
+    return np.linspace(0, n - 1, most).astype(np.int64) if most and n > most else slice(None)
+
+
+def _leaf_trace(table: pd.DataFrame, column: str, most: int | None) -> dict[str, Any]:
+    table = table[table["cases"] > 0]
+    table = table.iloc[_evenly(len(table), most)]
+    x, y, nodes = (table[name].tolist() for name in ("cum_population_share", column, "node"))
+    gain = column == "cum_class_share"
+    if gain:  # The curve starts where nobody is reached.
+        x, y, nodes = [0.0, *x], [0.0, *y], [None, *nodes]
+    text = ["" if node is None else f"Leaf {node}<br>" for node in nodes]
+    hover = "%{text}" + ("%{y:.1%}" if gain else "%{y:.2f}") + " at %{x:.1%}"
+    return _trace(x, y) | {"customdata": nodes, "text": text, "hovertemplate": hover}
+
+
+def _trace(x: Any, y: Any) -> dict[str, Any]:
+    mode = "lines+markers" if len(x) <= _MOST_MARKERS else "lines"
+    return {"type": "scatter", "mode": mode, "x": list(map(float, x)), "y": list(map(float, y))}
+
+
+def _style(on: str) -> dict[str, Any]:
+    marker = {"color": COLOURS[on], "symbol": _SYMBOLS[on], "size": 6}
+    return {"name": on, "line": {"color": COLOURS[on], "width": 2}, "marker": marker}
+
+
+def _axis(title: str, **more: Any) -> dict[str, Any]:
+    return {"title": {"text": title}, "zeroline": False, "automargin": True, **more}
+
+
+def _share_axis(title: str) -> dict[str, Any]:
+    return _axis(title, tickformat=".0%")
+
+
+def _figure(
+    title: str, traces: list[dict[str, Any]], x_axis: Any, y_axis: Any, guide: tuple[float, ...]
+) -> Figure:
+    line = dict(zip(("x0", "y0", "x1", "y1"), guide, strict=True))
+    shape = {"type": "line", **line, "line": {"color": "#9aa3b2", "width": 1, "dash": "dot"}}
+    layout = {"title": {"text": title}, "xaxis": x_axis, "yaxis": y_axis, "shapes": [shape]}
+    return {"data": traces, "layout": layout | {"hovermode": "closest", "showlegend": True}}

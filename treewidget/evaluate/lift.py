@@ -1,0 +1,41 @@
+"""The lift table."""
+
+import numpy as np
+import pandas as pd
+
+from ..kernels.records import CLASSES, MEAN, WEIGHT, Floats
+from ..model.model import Model
+
+
+def _hits(model: Model, totals: Floats, k: int) -> Floats:
+    """The weight of the class, or in regression the weighted sum of the target."""
+    return totals[:, CLASSES + k] if model.outcome.classes else totals[:, MEAN] * totals[:, WEIGHT]
+
+
+def lift_table(model: Model, k: int, on: str) -> pd.DataFrame:
+    """Leaves come in order of their training rate for the test rows too, or they would flatter."""
+    leaves = model.structure.leaves
+    evidence = model.evidence[leaves]
+    rates = _hits(model, evidence, k) / evidence[:, WEIGHT]
+    leaves = leaves[np.argsort(-rates, kind="stable")]
+    totals = model.totals(on)[leaves]
+    hits, cases = _hits(model, totals, k), totals[:, WEIGHT]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        running_hits, running_cases = np.cumsum(hits), np.cumsum(cases)
+        all_hits = running_hits[-1] or np.nan
+        class_share, population_share = hits / all_hits, cases / running_cases[-1]
+        cum_class, cum_population = running_hits / all_hits, running_cases / running_cases[-1]
+        return pd.DataFrame(
+            {
+                "node": model.structure.ids[leaves],
+                "class_cases": hits,
+                "class_rate": hits / cases,
+                "class_share": class_share,
+                "cum_class_share": cum_class,
+                "cases": cases,
+                "population_share": population_share,
+                "cum_population_share": cum_population,
+                "lift": class_share / population_share,
+                "cum_lift": cum_class / cum_population,
+            }
+        )

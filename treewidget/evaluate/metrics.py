@@ -1,0 +1,99 @@
+"""Metrics and confusion. They use weights; priors enter only the predictions and the cost."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from ..data.dataset import Dataset
+from ..kernels.records import CLASSES, MEAN, SQUARES, WEIGHT, Floats
+from ..model.model import Model
+from ..model.scoring import estimate
+
+CLASS_METRICS = ("accuracy", "cost", "auc", "ks", "brier")
+REGRESSION_METRICS = ("rmse", "mae", "r2")
+
+
+def groups_of(model: Model, data: Dataset, on: str) -> tuple[Floats, Floats]:
+    """Sets of rows that get one answer: their estimates, and their weight in each class."""
+    if not model.structure.blends:
+        leaves = model.structure.leaves
+        return model.estimates[leaves], model.totals(on)[leaves, CLASSES:]
+    sample = data.sample(on)
+    weights = np.zeros((len(sample), len(model.outcome.classes)))
+    weights[np.arange(len(sample)), data.labels[sample.rows]] = sample.weights
+    return estimate(model, model.structure, data.values, sample.rows), weights
+
+
+def confusion(model: Model, data: Dataset, on: str) -> Floats:
+    estimates, weights = groups_of(model, data, on)
+    decided, n_classes = model.objective.decide(estimates), weights.shape[1]
+    return np.array([np.bincount(decided, actual, n_classes) for actual in weights.T])
+
+
+def roc_curve(estimates: Floats, weights: Floats, k: int) -> tuple[Floats, Floats] | None:
+    """False and true positive rates from (0, 0) on. Equal scores are one point."""
+    _, ranks = np.unique(-estimates[:, k].round(12), return_inverse=True)
+    true = np.cumsum(np.append(0.0, np.bincount(ranks, weights[:, k])))
+    false = np.cumsum(np.append(0.0, np.bincount(ranks, weights.sum(axis=1) - weights[:, k])))
+    return (false / false[-1], true / true[-1]) if true[-1] > 0 and false[-1] > 0 else None
+
+
+def separation(model: Model, estimates: Floats, weights: Floats) -> tuple[float, float]:
+    """AUC and KS. With more than two classes, the means of each against the rest."""
+    n_classes = weights.shape[1]
+    judged = [model.outcome.positive] if n_classes == 2 else range(n_classes)
+    curves = [curve for k in judged if (curve := roc_curve(estimates, weights, k))]
+    if not curves:
+        return math.nan, math.nan
+    areas = [(np.diff(false) * (true[1:] + true[:-1])).sum() / 2 for false, true in curves]
+    return float(np.mean(areas)), float(
+        np.mean([abs(true - false).max() for false, true in curves])
+    )
+
+
+def headline(model: Model, data: Dataset, on: str) -> float:
+    """AUC, or R² in regression, from the leaves alone if they suffice: it follows every click."""
+    if model.outcome.classes:
+        return separation(model, *groups_of(model, data, on))[0]
+    if model.structure.blends:
+        return _regression_metrics(model, data, on)[2]
+    leaves, whole = model.structure.leaves, model.totals(on)[0, SQUARES]
+    totals = model.totals(on)[leaves]
+    errors = (
+        totals[:, SQUARES] + totals[:, WEIGHT] * (totals[:, MEAN] - model.estimates[leaves, 0]) ** 2
+    )
+    return float(1 - errors.sum() / whole) if whole > 0 else math.nan
+
+
+def metrics_table(model: Model, data: Dataset) -> pd.DataFrame:
+    names = CLASS_METRICS if model.outcome.classes else REGRESSION_METRICS
+    measure = _class_metrics if model.outcome.classes else _regression_metrics
+    test = measure(model, data, "test") if model.has_test else np.nan
+    return pd.DataFrame({"train": measure(model, data, "train"), "test": test}, index=list(names))
+
+
+def _class_metrics(model: Model, data: Dataset, on: str) -> list[float]:
+    estimates, weights = groups_of(model, data, on)
+    table, whole = confusion(model, data, on), weights.sum()
+    objective = model.objective.fitted_to(weights.sum(axis=0))
+    cost = (table * objective.costs).sum(axis=1) @ objective.multipliers / whole
+    brier = (
+        weights * (1 - 2 * estimates + (estimates**2).sum(axis=1, keepdims=True))
+    ).sum() / whole
+    brier /= 2 if len(table) == 2 else 1  # As scikit-learn scales it.
+    return [np.trace(table) / whole, cost, *separation(model, estimates, weights), brier]
+
+
+def _regression_metrics(model: Model, data: Dataset, on: str) -> list[float]:
+    sample = data.sample(on)
+    errors = (
+        data.responses[sample.rows]
+        - estimate(model, model.structure, data.values, sample.rows)[:, 0]
+    )
+    squared, absolute = (
+        float(np.average(e, weights=sample.weights)) for e in (errors**2, abs(errors))
+    )
+    root = model.totals(on)[0]
+    variance = root[SQUARES] / root[WEIGHT]
+    return [math.sqrt(squared), absolute, 1 - squared / variance if variance > 0 else math.nan]

@@ -1,0 +1,1 @@
+"""Trees and their rules in other forms."""

@@ -1,0 +1,71 @@
+"""What a drawing of a node says, on screen and in SVG alike."""
+
+import math
+from collections.abc import Iterable
+from functools import cache
+from typing import TypedDict
+
+from ..kernels.records import CASES, CLASSES, DISTANCES, SQUARES, WEIGHT, Floats
+from ..model.model import Model
+from .english import English
+
+
+class Side(TypedDict):
+    """A node's training or test cases."""
+
+    cases: float
+    right: float | None
+    rate: float | None  # Of the class of interest, or else the centre.
+    spread: float | None
+
+
+class Card(TypedDict):
+    id: int
+    edge: str
+    flow: float  # Its share of all the training weight.
+    prediction: str
+    probabilities: list[float]
+    variable: str | None
+    by_hand: bool
+    train: Side
+    test: Side | None
+
+
+def cards(model: Model, positions: Iterable[int]) -> list[Card]:
+    structure, english, classes = model.structure, English(model.variables), model.outcome.classes
+    split_at, found = cache(structure.split), []
+    for at in positions:
+        node, estimates = structure.nodes[at], model.estimates[at]
+        decided = int(model.objective.decide(estimates[None])[0]) if classes else 0
+        found.append(
+            Card(
+                id=int(node["id"]),
+                edge=english.edge(split_at(int(node["parent"])), int(node["branch"])) if at else "",
+                flow=float(model.train[at, WEIGHT] / model.train[0, WEIGHT]),
+                prediction=str(classes[decided]) if classes else short_number(estimates[0]),
+                probabilities=estimates.tolist() if classes else [],
+                variable=english.subject(split_at(at).test) if node["n_branches"] else None,
+                by_hand=bool(node["by_hand"]),
+                train=_side(model, model.train[at], decided),
+                test=_side(model, model.test[at], decided) if model.has_test else None,
+            )
+        )
+    return found
+
+
+def _side(model: Model, totals: Floats, decided: int) -> Side:
+    cases, weight = float(totals[CASES]), float(totals[WEIGHT])
+    if not weight:
+        return Side(cases=cases, right=None, rate=None, spread=None)
+    if model.outcome.classes:
+        shares = (totals[CLASSES:] / weight).tolist()
+        rate = shares[model.outcome.positive]
+        return Side(cases=cases, right=shares[decided], rate=rate, spread=None)
+    by_median = model.objective.by_median
+    spread = totals[DISTANCES] / weight if by_median else math.sqrt(totals[SQUARES] / weight)
+    centre = float(model.objective.centres(totals[None])[0])
+    return Side(cases=cases, right=None, rate=centre, spread=float(spread))
+
+
+def short_number(value: float) -> str:
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"

@@ -1,0 +1,101 @@
+"""Conditions as people read them."""
+
+from collections.abc import Sequence
+
+from ..data.variables import Variable, format_number
+from ..kernels.records import NONE
+from ..model.splits import Split, Test
+from ..rules.conditions import Levels
+from ..rules.paths import decided
+from ..search.node import Candidate
+from .writer import ConditionWriter
+
+_LONG_LIST = 8
+
+
+class English(ConditionWriter):
+    both, either, always, never = " and ", " or ", "All cases", "No cases"
+
+    def name(self, variable: Variable) -> str:
+        return str(variable.name)
+
+    def cutoff(self, variable: Variable, value: float) -> str:
+        return variable.format_cutoff(value)
+
+    def between(self, subject: str, low: str | None, high: str | None) -> str:
+        if low is None:
+            return f"{subject} is not missing" if high is None else f"{subject} < {high}"
+        return f"{subject} ≥ {low}" if high is None else f"{low} ≤ {subject} < {high}"
+
+    def among(self, variable: Variable, levels: Levels) -> str:
+        codes, n_others = sorted(levels.codes), len(variable.levels) - len(levels.codes)
+        if not codes:
+            return ""
+        if not n_others and len(codes) > 1:
+            return f"{variable.name} is not missing"
+        if len(codes) > _LONG_LIST and variable.nominal and n_others < len(codes):
+            others = [code for code in range(len(variable.levels)) if code not in levels.codes]
+            return f"{variable.name} is none of {{{level_list(variable, others)}}}"
+        if len(codes) == 1:
+            return f"{variable.name} is {level_list(variable, codes)}"
+        return f"{variable.name} in {{{level_list(variable, codes)}}}"
+
+    def lacking(self, variable: Variable) -> str:
+        return f"{variable.name} is missing"
+
+    def sum(self, terms: Sequence[tuple[float, int]]) -> str:
+        text = ""
+        for coefficient, position in terms:
+            factor = "" if abs(coefficient) == 1 else f"{format_number(abs(coefficient))}·"
+            sign = (" − " if text else "−") if coefficient < 0 else " + " if text else ""
+            text += f"{sign}{factor}{self.variables[position].name}"
+        return text
+
+    def subject(self, test: Test) -> str:
+        """What a test looks at."""
+        return self.sum(test.terms) if test.terms else self.name(self.variables[test.variable])
+
+    def outcome(self, test: Test, branch: int) -> str:
+        """The values that a test sends down a branch, without the variable's name."""
+        variable = Variable("", "number") if test.terms else self.variables[test.variable]
+        texts = []
+        for part in decided(test, branch, self.variables):
+            if isinstance(part, Levels):
+                texts.append(level_list(variable, sorted(part.codes)))
+            else:
+                text = self.bounded("\0", variable, part)
+                texts.append(
+                    text.replace(" ≤ \0 < ", " to < ").removeprefix("\0 ").removeprefix("is ")
+                )
+        return " or ".join(texts)
+
+    def edge(self, split: Split, branch: int) -> str:
+        """The label of a branch. It names missing values if the data has any that come this way."""
+        gaps = any(self.variables[each].has_missing for each in split.test.variables)
+        by_default = gaps and len(split.tests) == 1 and max(split.shares) == 1
+        takes_gaps = branch == split.fallback and (split.missing != NONE or by_default)
+        return " or ".join(filter(None, [self.outcome(split.test, branch), "missing" * takes_gaps]))
+
+    def candidate(self, candidate: Candidate) -> str:
+        """A variable's best split, by its first branch. Empty if it has none."""
+        test = candidate.test
+        if test is None:
+            return ""
+        if test.n_branches == 1:
+            return f"{self.subject(test)} is missing"
+        text = self.write(tuple(decided(test, 0, self.variables)))
+        text += {0: " or missing", 2: "; missing apart"}.get(candidate.missing, "")
+        return text + " (approximate grouping)" * candidate.approximate
+
+
+def level_list(variable: Variable, codes: Sequence[int]) -> str:
+    names = [_level_name(variable.levels[code]) for code in codes]
+    in_a_row = variable.kind == "ordered" and codes[-1] - codes[0] == len(codes) - 1
+    return f"{names[0]} … {names[-1]}" if in_a_row and len(codes) > _LONG_LIST else ", ".join(names)
+
+
+def _level_name(level: object) -> str:
+    """Quoted only where it could be misread."""
+    text = str(level)
+    unclear = isinstance(level, str) and ("," in text or text != text.strip())
+    return f'"{text}"' if unclear or text in ("", "missing") else text

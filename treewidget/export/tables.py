@@ -1,0 +1,107 @@
+"""A tree's nodes, rules and surrogates as DataFrames."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..kernels.records import CASES, CLASSES, CRITERIA, MEAN, NONE, WEIGHT, Floats
+from ..model.model import Model
+from ..rules.paths import decided, narrowed, walk
+from .english import English
+from .sql import Sql
+
+BLENDED = " (rows with gaps are blended with other leaves)"
+
+
+def counts(cases: Floats) -> NDArray[Any]:
+    """Whole numbers, unless fractional splits have divided some cases."""
+    whole = np.rint(cases)
+    return whole.astype(np.int64) if np.array_equal(whole, cases) else cases
+
+
+def names(values: list[Any]) -> "pd.Series[Any]":
+    """A column of variables' names, which keeps integers whole beside None."""
+    return pd.Series(values, dtype=object)
+
+
+def nodes_table(model: Model) -> pd.DataFrame:
+    structure, english = model.structure, English(model.variables)
+    nodes, tests = structure.nodes, structure.arrays.tests
+    variables: list[Any] = [None] * len(structure)
+    for at in np.flatnonzero(~structure.is_leaf).tolist():
+        position = tests["variable"][nodes["first_test"][at]]
+        linear = position == NONE
+        variables[at] = (
+            english.subject(structure.split(at).test) if linear else model.variables[position].name
+        )
+    parents = pd.array(structure.ids[structure.parents], dtype="Int64")
+    parents[0] = pd.NA
+    return pd.DataFrame(
+        {
+            "node": structure.ids,
+            "parent": parents,
+            "depth": nodes["depth"].astype(np.int64),
+            "is_leaf": structure.is_leaf,
+            "variable": names(variables),
+            "condition": [english.write(narrowed(*each)) for _, *each in walk(model, as_seen=True)],
+            "n_train": counts(model.train[:, CASES]),
+            "n_test": counts(model.test[:, CASES]),
+            "prediction": model.predictions,
+            "criterion": names(
+                [CRITERIA[c] if n else None for c, n in nodes[["criterion", "n_branches"]].tolist()]
+            ),
+            "by_hand": nodes["by_hand"],
+            "is_empty": model.train[:, WEIGHT] == 0,
+        }
+    )
+
+
+def rules_table(model: Model) -> pd.DataFrame:
+    structure, leaves = model.structure, model.structure.leaves
+    texts = [
+        [writer.write(whole) for at, _, whole in walk(model, as_seen) if structure.is_leaf[at]]
+        for writer, as_seen in ((English(model.variables), True), (Sql(model.variables), False))
+    ]
+    columns: dict[str, Any] = {
+        "node": structure.ids[leaves],
+        "rule": [text + BLENDED * structure.blends for text in texts[0]],
+        "sql": texts[1],
+        "prediction": model.predictions[leaves],
+        "n_train": counts(model.train[leaves, CASES]),
+        "n_test": counts(model.test[leaves, CASES]),
+    }
+    tested = model.test[leaves, WEIGHT] > 0
+    if classes := model.outcome.classes:
+        # Under the same priors as the training figures, so that the two can be compared.
+        on_test = np.full((len(leaves), len(classes)), np.nan)
+        objective = (
+            model.objective.fitted_to(model.test[0, CLASSES:])
+            if model.has_test
+            else model.objective
+        )
+        on_test[tested] = objective.probabilities(model.test[leaves[tested]])
+        columns |= probability_columns(model, model.estimates[leaves])
+        columns |= probability_columns(model, on_test, "test_")
+    else:
+        columns["test_mean"] = np.where(tested, model.test[leaves, MEAN], np.nan)
+    return pd.DataFrame(columns)
+
+
+def probability_columns(model: Model, estimates: Floats, prefix: str = "") -> dict[str, Floats]:
+    return {f"{prefix}p_{label}": estimates[:, k] for k, label in enumerate(model.outcome.classes)}
+
+
+def surrogates_table(model: Model, at: int) -> pd.DataFrame:
+    """Each condition is that of the first branch that the surrogate can choose."""
+    english, rows = English(model.variables), []
+    for test in () if model.structure.is_leaf[at] else model.structure.split(at).tests[1:]:
+        branch = min(test.branches)
+        condition = english.write(tuple(decided(test, branch, model.variables)))
+        rows.append(
+            (model.variables[test.variable].name, condition, test.agreement, branch, test.credit)
+        )
+    return pd.DataFrame(
+        rows, columns=["variable", "condition", "agreement", "branch", "adjusted_agreement"]
+    )

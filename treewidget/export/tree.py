@@ -1,0 +1,71 @@
+"""The public face of a fitted tree."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..errors import OptionError
+from ..kernels.records import Floats, Ints
+from ..model import scoring
+from ..model.model import Model
+from .tables import nodes_table, rules_table
+
+
+class Tree:
+    """A fitted tree. It is immutable, comparable with `==` and picklable, and holds no rows.
+
+    Scoring matches columns by name. Those that the tree does not use may be absent.
+    """
+
+    __slots__ = ("_model",)
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Tree) and self._model.same_as(other._model)
+
+    def __hash__(self) -> int:
+        return hash(self._model.structure.ids.tobytes())
+
+    def __repr__(self) -> str:
+        size = "1 leaf" if self.n_leaves == 1 else f"{self.n_leaves:,} leaves"
+        return f"<Tree: {self.kind} tree of {self._model.outcome.name!r}, {size}>"
+
+    @property
+    def kind(self) -> str:
+        """One of "probability", "classification" and "regression"."""
+        return self._model.objective.kind
+
+    @property
+    def classes(self) -> list[Any]:
+        """The classes, in the order of the columns of `predict_proba`. Empty in regression."""
+        return list(self._model.outcome.classes)
+
+    @property
+    def n_leaves(self) -> int:
+        return self._model.n_leaves
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Each row's class, or its amount in regression."""
+        return scoring.predictions_of(self._model, X)
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Each row's probability of each class."""
+        if not self.classes:
+            raise OptionError("predict_proba needs classes, but this is a regression tree.")
+        return scoring.estimates_of(self._model, X)
+
+    def apply(self, X: Any) -> Ints:
+        """The id of each row's leaf."""
+        return np.asarray(self._model.structure.ids[scoring.leaves_of(self._model, X)])
+
+    def nodes(self) -> pd.DataFrame:
+        """One row per node, parents first."""
+        return nodes_table(self._model)
+
+    def rules(self) -> pd.DataFrame:
+        """One row per leaf, with its rule in English and as a SQL condition."""
+        return rules_table(self._model)

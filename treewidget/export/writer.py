@@ -1,0 +1,70 @@
+"""What the languages that conditions are written in have in common."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from ..data.variables import Variable
+from ..rules.conditions import AnyOf, Condition, Levels, Linear, Part, Range
+
+
+class ConditionWriter(ABC):
+    both: str
+    either: str
+    always: str
+    never: str
+
+    def __init__(self, variables: Sequence[Variable]) -> None:
+        self.variables = variables
+        self._written: dict[Part, list[str]] = {}  # Leaves share most of their atoms.
+
+    def write(self, condition: Condition, nested: bool = False) -> str:
+        bare = len(condition) == 1 and not nested
+        texts = []
+        for options in map(self._options, condition):
+            text = self.either.join(options) or self.never
+            texts.append(text if bare or len(options) < 2 else f"({text})")
+        return self.both.join(texts) or self.always
+
+    def _options(self, part: Part) -> list[str]:
+        """Texts of which one must hold."""
+        if part not in self._written:
+            self._written[part] = self._write_options(part)
+        return self._written[part]
+
+    def _write_options(self, part: Part) -> list[str]:
+        if isinstance(part, AnyOf):
+            nested = [self._options(each[0]) if len(each) == 1 else None for each in part.options]
+            return [
+                text
+                for option, texts in zip(part.options, nested, strict=True)
+                for text in texts or [f"({self.write(option, nested=True)})"]
+            ]
+        if isinstance(part, Linear):
+            return [self.bounded(self.sum(part.terms), Variable("", "number"), part)]
+        variable = self.variables[part.variable]
+        if isinstance(part, Levels):
+            found = [self.among(variable, part)] if part.codes or part.missing else []
+        else:
+            found = [self.bounded(self.name(variable), variable, part)] if part.has_values else []
+        return [text for text in found if text] + [self.lacking(variable)] * part.missing
+
+    def bounded(self, subject: str, variable: Variable, band: Range | Linear) -> str:
+        low = None if band.low == -math.inf else self.cutoff(variable, band.low)
+        high = None if band.high is None else self.cutoff(variable, band.high)
+        return self.between(subject, low, high)
+
+    @abstractmethod
+    def name(self, variable: Variable) -> str: ...
+    @abstractmethod
+    def cutoff(self, variable: Variable, value: float) -> str: ...
+    @abstractmethod
+    def between(self, subject: str, low: str | None, high: str | None) -> str: ...
+    @abstractmethod
+    def among(self, variable: Variable, levels: Levels) -> str:
+        """Empty if `lacking` says it all."""
+
+    @abstractmethod
+    def lacking(self, variable: Variable) -> str: ...
+    @abstractmethod
+    def sum(self, terms: Sequence[tuple[float, int]]) -> str: ...

@@ -1,0 +1,65 @@
+"""The one way in which kernels are compiled and cached."""
+
+import hashlib
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+from numba.core.types import unliteral
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# numba checks only a function's own file, so its cache goes stale when a callee changes.
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_DIGEST = hashlib.sha256(_SOURCES).hexdigest()[:10]
+
+compiling = threading.Event()
+"""Set while a kernel is being compiled rather than loaded from the cache."""
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It cannot allocate: callers pass every array."""
+    return _compile(function)
+
+
+def helper(function: Function) -> Function:
+    """Compile a function that only kernels call. Without a Python entry it compiles sooner."""
+    return _compile(function, no_cpython_wrapper=True)
+
+
+def _compile(function: Function, **options: bool) -> Function:
+    function.__qualname__ += f"_{_DIGEST}"
+    # Without its runtime (_nrt) numba counts no references, which are atomic and would cost more
+    # than the search of a small node.
+    settings = {"nogil": True, "_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
+    jit: Any = numba.njit
+    try:
+        compiled = jit(cache=True, **settings, **options)(function)
+    except RuntimeError:  # No cache folder is writable.
+        compiled = jit(**settings, **options)(function)
+    if compiled is not function:  # It is the same with NUMBA_DISABLE_JIT.
+        # Left alone, numba compiles a callee once more for each constant that is passed to it.
+        resolve = compiled.get_call_template
+        compiled.get_call_template = lambda args, kws: resolve(tuple(map(unliteral, args)), kws)
+    return cast(Function, compiled)
+
+
+class _CompileWatcher(event.Listener):
+    depth = 0  # numba compiles under one lock, and callees nest inside their callers.
+
+    def on_start(self, started: Any) -> None:
+        self._step(started, +1)
+
+    def on_end(self, ended: Any) -> None:
+        self._step(ended, -1)
+
+    def _step(self, happened: Any, change: int) -> None:
+        if happened.data["dispatcher"].py_func.__qualname__.endswith(_DIGEST):
+            self.depth += change
+            (compiling.set if self.depth else compiling.clear)()
+
+
+event.register("numba:compile", _CompileWatcher())

@@ -1,0 +1,128 @@
+"""The splitting criteria that depend on sums alone. Absolute error is in medians.py.
+
+Each is written in terms of the left side's deviations: its sums less what the node's shares would
+give it. That form does not cancel, so a split with no gain scores zero.
+"""
+
+import math
+
+from .compile import helper, kernel
+from .entries import CLASS_MASK, case_of, rank_of
+from .records import (
+    CASES,
+    ENTROPY,
+    MASS,
+    SUMS,
+    SYMMETRIC_GINI,
+    TWOING,
+    Floats,
+    Ints,
+    Target,
+)
+
+_BITS_PER_NAT = 1 / math.log(2)
+
+
+@kernel
+def goodness(left: Floats, total: Floats, criterion: int, costs: Floats) -> float:
+    """The goodness of parting `left` from the rest of `total`."""
+    mass_left: float = left[MASS]
+    mass_right: float = total[MASS] - mass_left
+    if mass_left <= 0 or mass_right <= 0:
+        return 0.0
+    part = mass_left / total[MASS]
+    score = 0.0
+    for k in range(SUMS, len(total)):
+        deviation = left[k] - part * total[k]
+        if criterion == ENTROPY:
+            score += _surprise(part * total[k], deviation)
+            score += _surprise((1 - part) * total[k], -deviation)
+        elif criterion == TWOING:
+            score += abs(deviation) / 2
+        elif criterion == SYMMETRIC_GINI:
+            for j in range(SUMS, k):
+                score -= 2 * costs[k - SUMS, j - SUMS] * deviation * (left[j] - part * total[j])
+        else:
+            score += deviation * deviation
+    if criterion == ENTROPY:
+        return score * _BITS_PER_NAT / (mass_left + mass_right)
+    if criterion == TWOING:
+        score *= score
+    return score / (mass_left * mass_right)
+
+
+@helper
+def _surprise(expected: float, deviation: float) -> float:
+    if expected <= 0 or deviation / expected <= -1:
+        return 0.0
+    return (expected + deviation) * math.log1p(deviation / expected)
+
+
+@helper
+def class_impurity(total: Floats, criterion: int, costs: Floats) -> float:
+    """Twoing has no impurity of its own, and takes Gini's."""
+    impurity = 0.0
+    for k in range(SUMS, len(total)):
+        share = total[k] / total[MASS]
+        if criterion == ENTROPY:
+            impurity -= share * math.log(share) * _BITS_PER_NAT if share > 0 else 0.0
+        else:
+            for j in range(SUMS, k):
+                cost = costs[k - SUMS, j - SUMS] if criterion == SYMMETRIC_GINI else 1.0
+                impurity += 2 * cost * share * total[j] / total[MASS]
+    return impurity
+
+
+@helper
+def set_bound(total: Floats, criterion: int, costs: Floats, bound: Floats) -> None:
+    """Set factors such that goodness <= Σ factor · deviation² / (left mass · right mass).
+
+    A scan updates that sum in constant time, and asks for the goodness only where it could win.
+    """
+    for k in range(SUMS, len(total)):
+        factor = 1.0
+        if criterion == ENTROPY:  # Mutual information is at most chi-square.
+            factor = _BITS_PER_NAT * total[MASS] / total[k] if total[k] > 0 else 0.0
+        elif criterion == TWOING:  # Cauchy-Schwarz.
+            factor = (len(total) - SUMS) / 4
+        elif criterion == SYMMETRIC_GINI:  # -2ab <= a² + b².
+            factor = 0.0
+            for j in range(len(costs)):
+                factor += costs[k - SUMS, j]
+        bound[k] = factor
+
+
+@helper
+def combine(first: Floats, sign: float, second: Floats, result: Floats) -> None:
+    for k in range(len(result)):
+        result[k] = first[k] + sign * second[k]
+
+
+@helper
+def sum_run(entries: Ints, start: int, centre: float, target: Target, total: Floats) -> int:
+    """Set `total` to that of the run of equal values at `start`, and return where it ends."""
+    for k in range(len(total)):
+        total[k] = 0.0
+    rest = entries[start:]
+    cases = mass = first_class = moment = 0.0
+    length = 0
+    for i in range(len(rest)):
+        entry = rest[i]
+        if rank_of(entry) != rank_of(rest[0]):
+            break
+        case = case_of(entry, target)
+        cases += case["cases"]
+        mass += case["mass"]
+        if target.n_classes > 2:
+            total[SUMS + (entry & CLASS_MASK)] += case["mass"]
+        else:
+            part = case["mass"] * (case["response"] - centre)
+            moment += part
+            first_class += case["mass"] - part
+        length += 1
+    total[CASES] = cases
+    total[MASS] = mass
+    if target.n_classes <= 2:
+        total[SUMS] = first_class
+        total[len(total) - 1] = moment  # In regression this is the only sum.
+    return start + length

@@ -1,0 +1,139 @@
+"""Sorted lists of entries: one 64-bit integer per row and column, holding rank, row and class.
+
+A column is sorted once. Folds, nodes and clicks filter or partition its list, which keeps it in
+order. Missing values come last.
+"""
+
+import numpy as np
+
+from .compile import helper, kernel
+from .records import Bools, Bytes, Floats, Ints, Record, Target
+
+ROW_SHIFT = 11
+RANK_SHIFT = 37
+CLASS_MASK = (1 << ROW_SHIFT) - 1
+ROW_MASK = (1 << (RANK_SHIFT - ROW_SHIFT)) - 1
+MISSING_RANK = ROW_MASK
+BLOCK = 16
+
+_MAGNITUDE = (1 << 63) - 1
+
+
+@helper
+def row_of(entry: int) -> int:
+    return (entry >> ROW_SHIFT) & ROW_MASK
+
+
+@helper
+def rank_of(entry: int) -> int:
+    return entry >> RANK_SHIFT
+
+
+@helper
+def case_of(entry: int, target: Target) -> Record:
+    return target.table[np.uint64((entry >> target.key_shift) & target.key_mask)]
+
+
+@helper
+def count_ones(entries: Ints) -> int:
+    """How many of the first BLOCK entries are of the second of two classes."""
+    n_ones = 0
+    for i in range(BLOCK):
+        n_ones += entries[i] & 1
+    return n_ones
+
+
+@helper
+def count_present(entries: Ints) -> int:
+    n_present = len(entries)
+    while n_present > 0 and rank_of(entries[n_present - 1]) == MISSING_RANK:
+        n_present -= 1
+    return n_present
+
+
+@kernel
+def pack_keys(values: Floats, bits: Ints, rows: Ints, row_mask: int, keys: Ints) -> bool:
+    """Write integers that sort as the values do, their lowest bits replaced by the row.
+
+    Sorting those is several times faster than an argsort. Returns whether any bits were lost.
+    """
+    lost = 0
+    for i in range(len(rows)):
+        row = rows[i]
+        key = bits[row] & _MAGNITUDE
+        if values[row] != values[row]:
+            key = _MAGNITUDE & ~row_mask
+        elif bits[row] < 0:
+            key = -key
+        lost |= key & row_mask
+        keys[i] = (key & ~row_mask) | row
+    return lost != 0
+
+
+@kernel
+def mend_order(values: Floats, row_mask: int, keys: Ints) -> bool:
+    """Order the keys that differ only in their lost bits. Gives up if that is much work."""
+    moves_left = 8 * len(keys)
+    for i in range(1, len(keys)):
+        key = keys[i]
+        j = i
+        while (
+            j > 0
+            and (keys[j - 1] ^ key) & ~row_mask == 0
+            and values[keys[j - 1] & row_mask] > values[key & row_mask]
+        ):
+            keys[j] = keys[j - 1]
+            j -= 1
+        keys[j] = key
+        moves_left -= i - j
+        if moves_left < 0:
+            return False
+    return True
+
+
+@kernel
+def keys_to_entries(values: Floats, labels: Ints, row_mask: int, lossy: bool, keys: Ints) -> None:
+    rank = 0
+    previous = keys[0] if len(keys) else 0
+    for i in range(len(keys)):
+        key = keys[i]
+        row = key & row_mask
+        if (key ^ previous) & ~row_mask != 0 or (
+            lossy and values[row] > values[previous & row_mask]
+        ):
+            rank += 1
+        previous = key
+        keys[i] = (rank << RANK_SHIFT) | (row << ROW_SHIFT) | labels[row]
+    i = len(keys) - 1
+    while i >= 0 and values[row_of(keys[i])] != values[row_of(keys[i])]:
+        keys[i] |= MISSING_RANK << RANK_SHIFT
+        i -= 1
+
+
+@kernel
+def keep_rows(entries: Ints, wanted: Bools, kept: Ints) -> None:
+    """Fill `kept`, which has room for exactly the wanted rows."""
+    i = n_kept = 0
+    while n_kept < len(kept):
+        entry = entries[np.uint64(i)]
+        kept[np.uint64(n_kept)] = entry
+        n_kept += wanted[row_of(entry)]
+        i += 1
+
+
+@helper
+def move_to_front(entries: Ints, marks: Bytes, branch: int, spill: Ints) -> int:
+    """Put one branch's entries first, keeping both parts in order, and count them."""
+    n_front = n_back = 0
+    for i in range(len(entries)):
+        entry = entries[i]
+        # Writing to both places spares a jump that no processor could predict.
+        entries[np.uint64(n_front)] = entry
+        spill[np.uint64(n_back)] = entry
+        behind = marks[row_of(entry)] != branch
+        n_back += behind
+        n_front += 1 - behind
+    back = entries[n_front:]
+    for i in range(len(back)):
+        back[i] = spill[i]
+    return n_front

@@ -1,0 +1,158 @@
+"""The constants, record types and argument bundles that kernels share with their callers."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bytes = NDArray[np.uint8]
+Bools = NDArray[np.bool_]
+Records = NDArray[Any]
+Record = Any
+
+TIE = 1e-10  # Values within this relative distance are equal.
+ZERO = 1e-11  # Goodness below this share of the node's impurity is none.
+
+GINI, SYMMETRIC_GINI, ENTROPY, TWOING, SQUARED_ERROR, ABSOLUTE_ERROR = range(6)
+CRITERIA = ("gini", "symmetric_gini", "entropy", "twoing", "squared_error", "absolute_error")
+
+SIDE, BRANCH, SURROGATE = range(3)
+POLICIES = ("side", "branch", "surrogate")
+
+NONE = -1  # No branch, node, variable or position.
+UNDECIDED = 255  # The mark of a row that has no branch yet.
+# Where one scan puts the rows that lack the value. The first two are also branch numbers.
+LEFT, RIGHT, ASIDE = range(3)
+
+MAX_SUBSET_LEVELS = 15
+MAX_SURROGATES = 5
+
+# --- A tree: nodes in preorder, each owning a run of tests, each owning runs of steps and terms.
+
+NODE = np.dtype(
+    [
+        ("id", "i8"),
+        ("share", "f8"),  # Of the parent's rows that no test decides.
+        ("gain", "f8"),  # The goodness of its split times its mass.
+        ("n_branches", "i4"),
+        ("missing", "i4"),  # The branch for rows that the first test cannot decide, or NONE.
+        ("n_tests", "i4"),  # The split's own test, then its surrogates.
+        ("origin", "i4"),  # Its position in the automatic tree, or NONE.
+        ("criterion", "i2"),
+        ("by_hand", "?"),
+        # The rest follows from the fields above.
+        ("first_test", "i4"),
+        ("parent", "i4"),
+        ("branch", "i4"),
+        ("depth", "i4"),
+        ("end", "i4"),  # One past its last descendant.
+    ],
+    align=True,
+)
+TEST = np.dtype(
+    [
+        ("agreement", "f8"),
+        ("credit", "f8"),  # The share of the split's gain that importance gives to this test.
+        ("variable", "i4"),  # NONE if the test is on the sum of its terms.
+        ("n_steps", "i4"),
+        ("n_terms", "i4"),
+        ("grouped", "?"),  # Steps are levels to match, not the lower ends of bands.
+        ("first_step", "i8"),
+        ("first_term", "i8"),
+    ],
+    align=True,
+)
+STEP = np.dtype([("value", "f8"), ("branch", "i8")])
+TERM = np.dtype([("coefficient", "f8"), ("variable", "i8")])
+
+# A node's raw totals: cases and weight, then the weight of each class or else these four.
+CASES, WEIGHT, CLASSES = range(3)
+MEAN, SQUARES, MEDIAN, DISTANCES = range(2, 6)
+
+
+class Arrays(NamedTuple):
+    nodes: Records
+    tests: Records
+    steps: Records
+    terms: Records
+
+
+# --- The search for a split.
+
+# Search totals: cases and mass, then the mass of each class or else the sum of centred responses.
+MASS, SUMS = 1, 2
+# The rows of `Work.totals`.
+OF_NODE, OF_GAPS, OF_PRESENT, OF_NOTHING, OF_LEFT, BOUND, AXIS, NEXT_AXIS = range(8)
+
+# Mass is weight times the class's multiplier for priors and costs.
+CASE = np.dtype([("mass", "f8"), ("response", "f8"), ("weight", "f8"), ("cases", "f8")])
+COLUMN = np.dtype(
+    [
+        ("first_slot", "i8"),  # Where its levels start in `Work.groups`.
+        ("nominal", "?"),
+        ("many_levels", "?"),
+        ("wants_surrogates", "?"),
+    ],
+    align=True,
+)
+
+
+class Target(NamedTuple):
+    """What the rows weigh and say.
+
+    An entry's CASE is `table[entry >> key_shift & key_mask]`. With classes and no weights that is
+    one per class, so a scan never leaves its own list. Otherwise it is one per row.
+    """
+
+    table: Records
+    key_shift: int
+    key_mask: int
+    counted: bool  # Some row stands for several cases.
+    n_classes: int  # 0 in regression.
+    criterion: int
+    costs: Floats  # Symmetric.
+
+
+class Limits(NamedTuple):
+    min_split: float
+    min_leaf: float
+    missing: int
+    max_purity: float
+    max_depth: int  # Look-ahead sees no further.
+    last_depth: int  # This growth stops here.
+    lookahead: int
+
+
+class Work(NamedTuple):
+    """One thread's scratch space for the search."""
+
+    totals: Floats
+    levels: Floats  # Search totals of each level in the node.
+    ranks: Ints  # Their ranks.
+    order: Ints
+    keys: Floats
+    groups: Bytes  # The branch of each level of each column, by slot.
+
+
+class Medians(NamedTuple):
+    """Further scratch space for absolute error. A place is a position in order of response."""
+
+    place_of_row: Ints
+    responses: Floats  # By place, centred.
+    masses: Floats  # By place.
+    sums: Floats  # Running or Fenwick sums of mass and of mass times response.
+    goodness: Floats  # By position in the list.
+    entries: Ints
+    places: Ints
+    level_starts: Ints
+    errors: Floats
+
+
+class Search(NamedTuple):
+    """All that the search of a node needs besides its lists."""
+
+    target: Target
+    limits: Limits
+    work: Work

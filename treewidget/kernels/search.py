@@ -1,0 +1,209 @@
+"""The best split of one node on one variable. Growth and the goodness list both come here.
+
+numba drops a branch that tests an argument which is None. So `medians` is None unless the
+criterion is absolute error, `multiclass` is None unless there are three classes or more, and
+neither is compiled until it is used.
+"""
+
+from .chance import share_beyond_chance
+from .compile import helper, kernel
+from .criteria import class_impurity, combine, goodness, sum_run
+from .cutoffs import allowed_positions, scan_classes, scan_one_sum
+from .entries import case_of, count_present, rank_of
+from .levels import NOT_FOUND, cut_by_rate, group_for_classes, tabulate
+from .median_levels import group_for_medians
+from .medians import fill_median_goodness, place_rows, scan_medians
+from .records import (
+    ASIDE,
+    BRANCH,
+    CASES,
+    LEFT,
+    MASS,
+    NONE,
+    OF_GAPS,
+    OF_LEFT,
+    OF_NODE,
+    OF_NOTHING,
+    OF_PRESENT,
+    RIGHT,
+    SIDE,
+    SUMS,
+    SURROGATE,
+    TIE,
+    Floats,
+    Ints,
+    Medians,
+    Record,
+    Search,
+    Target,
+)
+
+# Goodness, position and the branch for missing values. A position of NONE means no split, and one
+# past the last value parts the missing from the rest. Groups of levels are left in `Work.groups`.
+Found = tuple[float, int, int]
+
+
+@kernel
+def enter_node(
+    rows: Ints, target: Target, totals: Floats, medians: Medians | None
+) -> tuple[float, float]:
+    """Sum a node's rows, ready for its search. Returns its centre and its impurity."""
+    total = totals[OF_NODE]
+    # Centring on a row first makes a constant response exactly constant.
+    centre = 0.0 if target.n_classes else case_of(rows[0], target)["response"]
+    sum_run(rows, 0, centre, target, total)
+    if target.n_classes:
+        return centre, class_impurity(total, target.criterion, target.costs)
+    if medians is not None:
+        centre, error = place_rows(rows, total[MASS], target, medians)
+        return centre, error / total[MASS]
+    centre += total[SUMS] / total[MASS]
+    moment = squares = 0.0
+    for i in range(len(rows)):
+        case = case_of(rows[i], target)
+        distance = case["response"] - centre
+        moment += case["mass"] * distance
+        squares += case["mass"] * distance * distance
+    total[SUMS] = moment
+    return centre, squares / total[MASS]
+
+
+@kernel
+def search_variable(
+    entries: Ints,
+    column: Record,
+    centre: float,
+    floor: float,
+    only: int,
+    search: Search,
+    multiclass: bool | None,
+    medians: Medians | None,
+) -> Found:
+    """The best split whose goodness is above `floor`, at the position `only` if there is one."""
+    if rank_of(entries[0]) == rank_of(entries[len(entries) - 1]):
+        return 0.0, NONE, NONE
+    target, limits, work = search
+    total, lacking, nothing = work.totals[OF_NODE], work.totals[OF_GAPS], work.totals[OF_NOTHING]
+    n_present = count_present(entries)
+    present, groups = entries[:n_present], work.groups[column["first_slot"] :]
+    grouped = column["nominal"] and only == NONE
+    n_levels = tabulate(present, centre, target, work.levels, work.ranks) if grouped else 0
+
+    policy, alone, bonus, share = SURROGATE, NOT_FOUND, 0.0, 1.0
+    if n_present < len(entries):
+        sum_run(entries, n_present, centre, target, lacking)
+        policy = limits.missing
+        if policy == BRANCH and lacking[CASES] < limits.min_leaf:
+            policy = SIDE  # Too few for a leaf of their own.
+        smaller = min(lacking[CASES], total[CASES] - lacking[CASES])
+        if policy != SURROGATE and smaller >= limits.min_leaf:
+            alone = _gaps_against_rest(entries, n_present, target, work.totals, medians)
+        if policy != SIDE:
+            bonus = max(alone, 0.0)
+            share = 1 - lacking[MASS] / total[MASS]
+            combine(total, -1.0, lacking, work.totals[OF_PRESENT])
+            total = work.totals[OF_PRESENT]
+
+    best, position, missing = 0.0, NONE, NONE
+    for gaps in range(LEFT if policy == SIDE else ASIDE, ASIDE if policy == SIDE else ASIDE + 1):
+        head = lacking if gaps == LEFT else nothing
+        bar = max((floor - bonus) / share, NOT_FOUND / 2)
+        if position != NONE:  # Let a tie through, in case its cutoff is lower.
+            bar = max(bar, best * (1 + TIE if grouped else 1 - TIE))
+        score, found = NOT_FOUND, NONE
+        if not grouped:
+            tail = lacking[CASES] if gaps == RIGHT else 0.0
+            first, last = allowed_positions(
+                present, limits.min_leaf - head[CASES], limits.min_leaf - tail, target
+            )
+            if only != NONE:
+                first, last = max(first, only), min(last, only)
+            if first > last:
+                continue
+            if medians is not None:
+                score, found = scan_medians(entries, n_present, first, last, gaps, bar, medians)
+            elif multiclass is not None:
+                score, found = scan_classes(
+                    present, first, last, head, total, bar, target, work.totals
+                )
+            else:
+                score, found = scan_one_sum(
+                    present, first, last, head, total, centre, bar, target, work.totals
+                )
+        else:
+            if medians is not None:
+                score = group_for_medians(
+                    entries, n_present, n_levels, gaps, head, total, bar, search, medians, groups
+                )
+            elif multiclass is not None:
+                score = group_for_classes(n_levels, head, total, bar, search, groups)
+            else:
+                score = cut_by_rate(n_levels, len(total) - 1, head, total, bar, search, groups)
+            found = 0 if score > NOT_FOUND else NONE
+        score = bonus + share * score
+        if found != NONE and (
+            position == NONE or grouped or found < position or score > best * (1 + TIE)
+        ):
+            best, position, missing = score, found, NONE if policy == SURROGATE else gaps
+
+    if alone > floor and (position == NONE or alone > best * (1 + TIE)):
+        best, position, missing = alone, n_present, RIGHT
+    if position == NONE or not column["nominal"]:
+        return best, position, missing
+
+    if position > 0:
+        for i in range(n_present):
+            groups[rank_of(entries[i])] = i >= position
+    elif groups[work.ranks[0]]:  # The first level takes the first branch.
+        for level in range(n_levels):
+            groups[work.ranks[level]] ^= 1
+        missing = 1 - missing if policy == SIDE else missing
+    if column["many_levels"] and position < n_present:
+        judged = present if policy == SURROGATE else entries
+        best *= share_beyond_chance(judged, centre, target, work.totals)
+        if alone > best:  # Whether a value is there is no matter of many levels.
+            best, position, missing = alone, n_present, RIGHT
+            for i in range(n_present):
+                groups[rank_of(entries[i])] = 0
+    return (best, position, missing) if best > floor else (0.0, NONE, NONE)
+
+
+@helper
+def _gaps_against_rest(
+    entries: Ints, n_present: int, target: Target, totals: Floats, medians: Medians | None
+) -> float:
+    if medians is not None:
+        fill_median_goodness(entries, n_present, RIGHT, medians)
+        return float(medians.goodness[n_present])
+    return goodness(totals[OF_GAPS], totals[OF_NODE], target.criterion, target.costs)
+
+
+@kernel
+def fill_goodness(
+    entries: Ints,
+    gaps: int,
+    centre: float,
+    target: Target,
+    totals: Floats,
+    medians: Medians | None,
+    scores: Floats,
+) -> None:
+    """Set the goodness at each position between two values, and at both ends, with no limits."""
+    n_present = count_present(entries)
+    total, lacking, left = totals[OF_PRESENT], totals[OF_GAPS], totals[OF_LEFT]
+    sum_run(entries, n_present, centre, target, lacking)
+    combine(totals[OF_NODE], -1.0 if gaps == ASIDE else 0.0, lacking, total)
+    share = total[MASS] / totals[OF_NODE, MASS]
+    if medians is not None:
+        fill_median_goodness(entries, n_present, gaps, medians)
+        for position in range(n_present + 1):
+            scores[position] = share * medians.goodness[position]
+        return
+    combine(totals[OF_NOTHING], 1.0 if gaps == LEFT else 0.0, lacking, left)
+    position = 0
+    while True:
+        scores[position] = share * goodness(left, total, target.criterion, target.costs)
+        if position == n_present:
+            return
+        position = sum_run(entries, position, centre, target, lacking)
+        combine(left, 1.0, lacking, left)

@@ -1,0 +1,1 @@
+"""Growing, pruning and validating trees, and the options that steer them."""

@@ -1,0 +1,76 @@
+"""The weakest-link sequence of a tree, and what its members lose on held-out rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data.dataset import Dataset
+from ..data.sampling import Sample
+from ..kernels import pruning, tally
+from ..kernels.records import TIE, Floats, Ints
+from ..model.model import Model
+from ..model.objective import Objective
+
+
+@dataclass(frozen=True)
+class Subtrees:
+    """The nested subtrees, from the root alone up. Risks are sums over the training cases."""
+
+    steps: Ints  # By position: the first member in which the node is split.
+    alphas: Floats  # By member: the lowest price per leaf at which it is the best.
+    n_leaves: Ints
+    risks: Floats
+
+    def __len__(self) -> int:
+        return len(self.alphas)
+
+
+def weakest_links(model: Model) -> Subtrees:
+    structure, risks = model.structure, model.objective.risks(model.train)
+    alphas = np.zeros(len(structure))
+    pruning.collapse_alphas(structure.parents, risks, np.empty(len(alphas), pruning.LINK), alphas)
+    splits = np.flatnonzero(alphas > 0)
+    splits = splits[np.argsort(-alphas[splits])]
+    falling = alphas[splits]
+    starts_member = np.append(np.inf, falling[:-1]) > falling * (1 + TIE)
+    n_members = 1 + int(starts_member.sum())
+    steps = np.full(len(structure), n_members)
+    steps[splits] = np.cumsum(starts_member)
+    added = np.bincount(steps, structure.nodes["n_branches"] - 1, n_members + 1)[:n_members]
+    return Subtrees(
+        steps,
+        alphas=np.append(falling[starts_member], 0.0),
+        n_leaves=1 + np.cumsum(added).astype(np.int64),
+        risks=_sum_over_leaves(risks, structure.parents, steps, n_members),
+    )
+
+
+def _sum_over_leaves(figures: Floats, parents: Ints, steps: Ints, n_members: int) -> Floats:
+    """A node is a leaf from the member that splits its parent until the one that splits it."""
+    since = np.append(0, steps[parents[1:]])
+    ever = since < steps
+    change = np.bincount(steps[ever], figures[ever], n_members + 1)
+    change -= np.bincount(since[ever], figures[ever], n_members + 1)
+    # From the largest member down: its sum is the smallest, and would drown in the root's rounding.
+    return np.maximum(np.cumsum(change[:0:-1])[::-1], 0.0)
+
+
+def held_out_losses(
+    model: Model, subtrees: Subtrees, data: Dataset, sample: Sample, leaves: Ints, judge: Objective
+) -> Floats:
+    """By member: the summed loss of the sample, and the summed squared loss per case.
+
+    The priors of `judge` say what each case counts for.
+    """
+    objective, masses = model.objective, sample.weights
+    if objective.n_classes:
+        masses = masses * judge.multipliers[data.labels[sample.rows]]
+        answers, power = objective.class_losses(model.evidence), 0
+    else:
+        answers, power = model.estimates.copy(), 1 if objective.by_median else 2
+    parents, losses = model.structure.parents, np.zeros((len(model.structure), 2))
+    responses = data.responses[sample.rows]
+    tally.tally_losses(parents, leaves, responses, sample.cases, masses, answers, power, losses)
+    return np.array(
+        [_sum_over_leaves(sums, parents, subtrees.steps, len(subtrees)) for sums in losses.T]
+    )

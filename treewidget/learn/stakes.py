@@ -1,0 +1,102 @@
+"""Reading the `priors` and `costs` options into an Objective."""
+
+import math
+import numbers
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..data.dataset import Dataset
+from ..data.outcome import Outcome
+from ..errors import OptionError, some
+from ..kernels.records import Floats
+from ..model.objective import Objective
+from .options import Options, check_choice, criterion_number
+
+PRIORS = ("data", "equal", "test", "all", "mix")
+
+
+def read_objective(data: Dataset, options: Options) -> Objective:
+    n_classes = len(data.outcome.classes)
+    criterion = criterion_number(options.criterion, n_classes > 0)
+    if not n_classes:
+        for name, given in (
+            ("costs", options.costs is not None),
+            ("priors", not isinstance(options.priors, str) or options.priors != "data"),
+            ("max_purity", options.max_purity != 1),
+        ):
+            if given:
+                raise OptionError(f"{name} needs classes, but this is a regression tree.")
+        return Objective("regression", criterion, np.zeros((0, 0)), np.zeros(0), 1.0, np.zeros(0))
+    kind = options.kind or ("probability" if options.costs is None else "classification")
+    costs = _read_costs(options.costs, data.outcome)
+    fixed, data_share = _read_priors(options.priors, data)
+    objective = Objective(kind, criterion, costs, fixed, data_share, np.ones(n_classes))
+    return objective.fitted_to(data.class_weights(data.train)) if objective.adjusted else objective
+
+
+def _read_priors(priors: Any, data: Dataset) -> tuple[Floats, float]:
+    outcome = data.outcome
+    fixed = np.ones(len(outcome.classes))
+    if isinstance(priors, Mapping | pd.Series):
+        fixed[:] = 0
+        for label, prior in priors.items():
+            fixed[outcome.index_of(label, "priors")] = _amount(prior, f"The prior of {label!r}")
+    else:
+        check_choice("priors, unless it maps classes to numbers,", priors, PRIORS)
+        if priors == "test" and not len(data.test):
+            raise OptionError('priors="test" needs test rows, and there are none.')
+        if priors in ("test", "all"):
+            fixed = data.class_weights(data.test)
+            fixed += data.class_weights(data.train) if priors == "all" else 0
+    data_share = {"data": 1.0, "mix": 0.5}.get(priors, 0.0) if isinstance(priors, str) else 0.0
+    if data_share == 0:
+        lacking = np.flatnonzero((fixed == 0) & (data.class_weights(data.train) > 0))
+        if len(lacking):
+            names = some(outcome.classes[k] for k in lacking)
+            raise OptionError(f"priors must be above zero for every class, but leaves out {names}.")
+    return fixed / fixed.sum(), data_share
+
+
+def _read_costs(given: Any, outcome: Outcome) -> Floats:
+    n_classes = len(outcome.classes)
+    costs = 1 - np.eye(n_classes)
+    if isinstance(given, pd.DataFrame):
+        rows = zip(given.index, given.to_numpy(object), strict=True)
+        given = {(a, p): c for a, row in rows for p, c in zip(given.columns, row, strict=True)}
+    elif given is not None and not isinstance(given, Mapping | pd.Series):
+        raise OptionError(
+            "costs must be {actual: cost}, {(actual, predicted): cost} or a DataFrame, "
+            f"not a {type(given).__name__}."
+        )
+
+    def is_pair(key: Any) -> bool:
+        return isinstance(key, tuple) and len(key) == 2 and key not in outcome.classes
+
+    entries = [] if given is None else list(given.items())
+    for key, cost in sorted(
+        entries, key=lambda entry: is_pair(entry[0])
+    ):  # Pairs have the last word.
+        amount = _amount(cost, f"The cost of {key!r}")
+        if is_pair(key):
+            actual, predicted = (outcome.index_of(label, "costs") for label in key)
+            if actual == predicted and amount:
+                raise OptionError(f"costs must be 0 for a right answer, but {key!r} is {cost}.")
+            costs[actual, predicted] = amount
+        else:
+            actual = outcome.index_of(key, "costs")
+            costs[actual] = amount * (np.arange(n_classes) != actual)
+    free = np.flatnonzero(costs.sum(axis=1) == 0)
+    if len(free) and n_classes > 1:
+        raise OptionError(
+            f"costs must give some error on class {outcome.classes[free[0]]!r} a cost."
+        )
+    return costs
+
+
+def _amount(value: Any, subject: str) -> float:
+    if not isinstance(value, numbers.Real) or not 0 <= float(value) < math.inf:
+        raise OptionError(f"{subject} must be a finite number of 0 or more, not {value!r}.")
+    return float(value)

@@ -1,0 +1,1 @@
+"""Trees: their splits and totals, what they predict, and where rows go."""

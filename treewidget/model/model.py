@@ -1,0 +1,127 @@
+"""A fitted tree: a structure, the totals in its nodes, and what they mean. It holds no rows."""
+
+import numbers
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..data.outcome import Outcome
+from ..data.variables import Variable
+from ..errors import OptionError
+from ..kernels.records import WEIGHT, Bools, Floats, Ints
+from .objective import Objective
+from .structure import Structure
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    variables: tuple[Variable, ...]
+    outcome: Outcome
+    objective: Objective
+    structure: Structure
+    train: Floats  # Totals, by position.
+    test: Floats
+
+    def __post_init__(self) -> None:
+        self.train.flags.writeable = self.test.flags.writeable = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        fields = self.variables, self.outcome, self.objective, self.structure, self.train, self.test
+        return Model, fields
+
+    def same_as(self, other: "Model") -> bool:
+        """Totals may differ by rounding, which depends on the order of the rows."""
+        return (
+            self.structure.same_as(other.structure)
+            and self._meaning() == other._meaning()
+            and all(
+                _close(mine, theirs)
+                for mine, theirs in (
+                    (self.train, other.train),
+                    (self.test, other.test),
+                    (self.objective.multipliers, other.objective.multipliers),
+                    (self.objective.costs, other.objective.costs),
+                )
+            )
+        )
+
+    def _meaning(self) -> tuple[Any, ...]:
+        used = [self.variables[variable] for variable in self.structure.used_variables()]
+        return self.outcome.classes, [(each.name, each.kind, each.levels) for each in used]
+
+    @property
+    def n_leaves(self) -> int:
+        return len(self.structure.leaves)
+
+    @property
+    def has_test(self) -> bool:
+        return bool(self.test[0, WEIGHT] > 0)
+
+    def totals(self, on: str) -> Floats:
+        return self.train if on == "train" else self.test
+
+    def position(self, node: Any) -> int:
+        """The position of the node with this id."""
+        if isinstance(node, numbers.Integral) and not isinstance(node, bool):
+            found = np.flatnonzero(self.structure.ids == int(node))
+            if len(found):
+                return int(found[0])
+        shown = int(node) if isinstance(node, np.integer) else node
+        raise OptionError(f"The tree has no node {shown!r}. nodes() lists those that it has.")
+
+    @cached_property
+    def evidence(self) -> Floats:
+        """The training totals that each node predicts from: an empty node uses its parent's."""
+        empty = np.flatnonzero(self.train[:, WEIGHT] == 0)
+        totals = self.train.copy() if len(empty) else self.train
+        for at in empty:
+            totals[at] = totals[self.structure.parents[at]]
+        return totals
+
+    @cached_property
+    def estimates(self) -> Floats:
+        """By position: the class probabilities, or one column with the predicted amount."""
+        if self.outcome.classes:
+            return self.objective.probabilities(self.evidence)
+        return self.objective.centres(self.evidence)[:, None]
+
+    @cached_property
+    def decisions(self) -> Ints:
+        return self.objective.decide(self.estimates)
+
+    @cached_property
+    def predictions(self) -> NDArray[Any]:
+        return self.predict_from(self.estimates)
+
+    def predict_from(self, estimates: Floats) -> NDArray[Any]:
+        if not self.outcome.classes:
+            return estimates[:, 0]
+        return self.outcome.labels()[self.objective.decide(estimates)]
+
+    def keeping(self, splits: Bools) -> "Model":
+        structure, kept = self.structure.keeping(splits)
+        return replace(self, structure=structure, train=self.train[kept], test=self.test[kept])
+
+    def pruned(self, at: int) -> "Model":
+        splits = ~self.structure.is_leaf
+        splits[at : self.structure.end(at)] = False
+        return self.keeping(splits)
+
+    def grafted(self, at: int, branch: "Model") -> "Model":
+        """Replace the subtree at a position by one that was counted on that node's rows."""
+        end = self.structure.end(at)
+        return replace(
+            self,
+            structure=self.structure.grafted(at, branch.structure),
+            train=np.concatenate([self.train[: at + 1], branch.train[1:], self.train[end:]]),
+            test=np.concatenate([self.test[: at + 1], branch.test[1:], self.test[end:]]),
+        )
+
+
+def _close(first: Floats, second: Floats) -> bool:
+    if first.shape != second.shape or not first.size:
+        return first.shape == second.shape
+    return bool(np.all(abs(first - second) <= 1e-9 * abs(first) + 1e-13 * abs(first).max(axis=0)))

@@ -1,0 +1,81 @@
+"""Priors, costs and risk: how raw totals become classes, probabilities and losses."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..kernels import records
+from ..kernels.records import CLASSES, DISTANCES, MEAN, MEDIAN, SQUARES, TIE, Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Objective:
+    """The priors are `data_share` parts the data's own, and the rest `fixed_priors`."""
+
+    kind: str
+    criterion: int
+    costs: Floats  # Actual by predicted. Empty in regression.
+    fixed_priors: Floats
+    data_share: float
+    multipliers: Floats  # What a unit of each class's weight counts for: its prior over its share.
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.costs)
+
+    @property
+    def by_median(self) -> bool:
+        return self.criterion == records.ABSOLUTE_ERROR
+
+    @property
+    def adjusted(self) -> bool:
+        """Whether probabilities differ from the shares that the data shows."""
+        return self.data_share < 1
+
+    def fitted_to(self, class_weights: Floats) -> "Objective":
+        """The same priors, for a sample with these classes. Absent classes give theirs up."""
+        if not self.adjusted:
+            return self
+        present = class_weights > 0
+        fixed = self.fixed_priors[present] / self.fixed_priors[present].sum()
+        shares = class_weights[present] / class_weights.sum()
+        multipliers = np.ones(self.n_classes)
+        multipliers[present] = self.data_share + (1 - self.data_share) * fixed / shares
+        return replace(self, multipliers=multipliers)
+
+    def search_multipliers(self, criterion: int) -> Floats:
+        """Costs enter the search as altered priors, unless the criterion holds them itself."""
+        if criterion == records.SYMMETRIC_GINI or self.n_classes < 2:
+            return self.multipliers
+        stakes = self.costs.sum(axis=1)
+        return np.asarray(self.multipliers * (stakes / stakes.max()))
+
+    def masses(self, totals: Floats) -> Floats:
+        return totals[:, CLASSES:] * self.multipliers
+
+    def probabilities(self, totals: Floats) -> Floats:
+        masses = self.masses(totals)
+        return np.asarray(masses / masses.sum(axis=1, keepdims=True))
+
+    def decide(self, probabilities: Floats) -> Ints:
+        """The cheapest class. A tie goes to the first."""
+        # einsum, since a threaded BLAS would fight our own threads for the cores.
+        expected = np.einsum("nj,ji->ni", probabilities, self.costs)
+        return np.asarray(np.argmax(expected <= expected.min(axis=1)[:, None] * (1 + TIE), axis=1))
+
+    def centres(self, totals: Floats) -> Floats:
+        return totals[:, MEDIAN if self.by_median else MEAN]
+
+    def class_losses(self, totals: Floats) -> Floats:
+        """By node and actual class: the loss of a case, if the node were its leaf."""
+        probabilities = self.probabilities(totals)
+        if self.kind == "classification":
+            return np.ascontiguousarray(self.costs.T[self.decide(probabilities)])
+        squares = np.einsum("nk,nk->n", probabilities, probabilities)
+        return np.asarray(1 - 2 * probabilities + squares[:, None])
+
+    def risks(self, totals: Floats) -> Floats:
+        """Each node's summed training loss, as a leaf."""
+        if not self.n_classes:
+            return totals[:, DISTANCES if self.by_median else SQUARES].copy()
+        return np.asarray(np.einsum("nk,nk->n", self.class_losses(totals), self.masses(totals)))

@@ -1,0 +1,46 @@
+"""Counting a sample's cases in every node."""
+
+import numpy as np
+
+from ..data.dataset import Dataset
+from ..data.sampling import Sample
+from ..kernels import tally
+from ..kernels.records import CLASSES, DISTANCES, MEDIAN, Floats, Ints
+from ..parallel import Job
+from .objective import Objective
+from .structure import Structure
+
+
+def count(
+    structure: Structure, data: Dataset, sample: Sample, objective: Objective, job: Job
+) -> Floats:
+    """Route a sample and total it."""
+    if not structure.blends:
+        leaves = structure.route(data.values, sample.rows, job)
+        return total_up(structure, data, sample, leaves, objective)
+    at, leaves, shares = structure.spread(data.values, sample.rows)
+    parts = Sample(sample.rows[at], sample.cases[at] * shares, sample.weights[at] * shares)
+    return total_up(structure, data, parts, leaves, objective)
+
+
+def total_up(
+    structure: Structure, data: Dataset, sample: Sample, leaves: Ints, objective: Objective
+) -> Floats:
+    """Total a sample whose leaves are known."""
+    parents, n_classes = structure.parents, objective.n_classes
+    width = CLASSES + n_classes if n_classes else DISTANCES + 1 if objective.by_median else MEDIAN
+    totals = np.zeros((len(structure), width))
+    if not len(sample):
+        return totals
+    if n_classes:
+        labels = data.labels[sample.rows]
+        tally.tally_classes(parents, leaves, labels, sample.cases, sample.weights, totals)
+        return totals
+    responses = data.responses[sample.rows]
+    tally.tally_moments(parents, leaves, responses, sample.cases, sample.weights, totals)
+    if objective.by_median:
+        order, seen = np.argsort(responses), np.zeros(len(structure))
+        tally.tally_medians(
+            parents, leaves[order], responses[order], sample.weights[order], seen, totals
+        )
+    return totals

@@ -1,0 +1,104 @@
+"""Threads, progress and cancellation for one piece of work.
+
+Kernels release the GIL, so plain threads use every core. Each call makes its own pool: a shared
+one would deadlock when nested, and would not survive a fork.
+"""
+
+import copy
+import os
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from typing import Self, TypeVar
+
+import numpy as np
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Below this many cells, starting threads costs more than they save.
+_WORTH_THREADS = 100_000
+
+
+class Cancelled(Exception):
+    """The work was stopped on request."""
+
+
+@dataclass
+class Progress:
+    stage: str = "Preparing the data"
+    done: float = 0.0
+    total: float = 0.0
+
+    @property
+    def share(self) -> float:
+        return min(self.done / self.total, 1.0) if self.total else 0.0
+
+
+class Job:
+    """What long work needs from its caller: threads to use, a place to report, a flag to heed."""
+
+    def __init__(self, n_jobs: int = -1) -> None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        self.n_threads = n_jobs if n_jobs > 0 else max((cores or 1) + 1 + n_jobs, 1)
+        self.progress = Progress()
+        self.stop = np.zeros(1, np.uint8)  # An array, so that kernels can poll it.
+        self._lock = threading.Lock()
+
+    def cancel(self) -> None:
+        self.stop[0] = 1
+
+    def check(self) -> None:
+        if self.stop[0]:
+            raise Cancelled
+
+    def begin(self, stage: str, total: float) -> None:
+        self.progress.stage, self.progress.done, self.progress.total = stage, 0.0, total
+
+    def advance(self, amount: float) -> None:
+        with self._lock:
+            self.progress.done += amount
+
+    def alone(self) -> Self:
+        """The same job on one thread, for work that is already one of many."""
+        job = copy.copy(self)
+        job.n_threads = 1
+        return job
+
+    def sized(self, n_cells: int) -> Self:
+        """The same job with threads only if the work is large enough to gain by them."""
+        return self if n_cells >= _WORTH_THREADS else self.alone()
+
+    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        results: dict[int, Result] = {}
+
+        def keep(numbered: tuple[int, Item]) -> list[tuple[int, Item]]:
+            results[numbered[0]] = work(numbered[1])
+            return []
+
+        self.drain(keep, enumerate(items))
+        return [results[number] for number in range(len(results))]
+
+    def drain(self, work: Callable[[Item], list[Item]], items: Iterable[Item]) -> None:
+        """Work on every item, and on every further item that the work returns."""
+
+        def checked(item: Item) -> list[Item]:
+            self.check()
+            return work(item)
+
+        if self.n_threads == 1:
+            waiting = list(items)[::-1]
+            while waiting:
+                waiting += checked(waiting.pop())
+        else:
+            pool = ThreadPoolExecutor(self.n_threads, thread_name_prefix="treewidget")
+            try:
+                running = {pool.submit(checked, item) for item in items}
+                while running:
+                    finished, running = wait(running, return_when=FIRST_COMPLETED)
+                    for future in finished:
+                        running |= {pool.submit(checked, item) for item in future.result()}
+            finally:
+                pool.shutdown(wait=False, cancel_futures=True)
+        self.check()

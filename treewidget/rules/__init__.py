@@ -1,0 +1,1 @@
+"""The conditions that rows meet on their way down a tree."""

@@ -1,0 +1,95 @@
+"""The conditions of a tree's branches and nodes."""
+
+from collections.abc import Iterator, Sequence
+
+from ..data.variables import Variable
+from ..kernels.records import NONE
+from ..model.model import Model
+from ..model.splits import Split, Test
+from .conditions import ALWAYS, NEVER, Condition, Levels, Linear, Range, all_of, any_of
+
+
+def branch_condition(
+    split: Split, branch: int, variables: Sequence[Variable], as_seen: bool = False
+) -> Condition:
+    """Exactly the rows that take a branch.
+
+    `as_seen` leaves out missing values of the variables that had none, which would bury the point.
+    """
+    tests = split.tests if split.missing == NONE else split.tests[:1]
+    otherwise = ALWAYS if split.fallback == branch else NEVER
+    for test in reversed(tests):
+        options = decided(test, branch, variables)
+        undecided = _undecided(test, variables, as_seen)
+        if otherwise == ALWAYS and len(options) == 1 and not test.terms and undecided != NEVER:
+            otherwise = (_either(options[0], undecided[0]),)
+        else:
+            otherwise = any_of([*((each,) for each in options), all_of(undecided, otherwise)])
+    return otherwise
+
+
+def decided(
+    test: Test, branch: int, variables: Sequence[Variable]
+) -> list[Range | Levels | Linear]:
+    steps = zip(test.values, [*test.values[1:], None], test.branches, strict=True)
+    bands = [(low, high) for low, high, to in steps if to == branch]
+    if test.terms:
+        return [Linear(test.terms, low, high) for low, high in bands]
+    variable = variables[test.variable]
+    if not variable.has_levels:
+        return [Range(test.variable, low, high) for low, high in bands]
+    if test.grouped:
+        codes = [int(low) for low, _ in bands]
+    else:
+        n = len(variable.levels)
+        codes = [c for a, b in bands for c in range(int(max(a, 0)), n if b is None else int(b))]
+    return [Levels(test.variable, frozenset(codes))] if codes else []
+
+
+def _undecided(test: Test, variables: Sequence[Variable], as_seen: bool) -> Condition:
+    def lacking(position: int) -> Condition:
+        variable = variables[position]
+        missing = variable.has_missing or not as_seen
+        if not variable.has_levels:
+            return all_of((Range(position, 0.0, 0.0, missing),))
+        every = frozenset(range(len(variable.levels)))
+        unlisted = every.difference(map(int, test.values)) if test.grouped else frozenset()
+        return all_of((Levels(position, unlisted, missing),))
+
+    return any_of(map(lacking, test.variables))
+
+
+def _either(known: Range | Levels | Linear, undecided: object) -> Range | Levels:
+    if isinstance(known, Levels) and isinstance(undecided, Levels):
+        return Levels(known.variable, known.codes | undecided.codes, undecided.missing)
+    assert isinstance(known, Range)
+    return known._replace(missing=True)
+
+
+def walk(model: Model, as_seen: bool) -> Iterator[tuple[int, Condition, Condition]]:
+    """In preorder: each position, the condition of its own branch, and that of its whole path."""
+    structure, stack = model.structure, [(0, ALWAYS, ALWAYS)]
+    while stack:
+        at, own, whole = stack.pop()
+        yield at, own, whole
+        if not structure.is_leaf[at]:
+            split = structure.split(at)
+            for branch, child in reversed(list(enumerate(structure.children(at)))):
+                own = branch_condition(split, branch, model.variables, as_seen)
+                stack.append((child, own, all_of(whole, own)))
+
+
+def path_condition(model: Model, at: int, as_seen: bool) -> Condition:
+    structure, steps = model.structure, []
+    for child in structure.path(at)[1:]:
+        split, branch = structure.split(structure.parents[child]), structure.nodes["branch"][child]
+        steps.append(branch_condition(split, int(branch), model.variables, as_seen))
+    return all_of(*steps)
+
+
+def narrowed(own: Condition, whole: Condition) -> Condition:
+    """A branch's condition without the levels that cannot reach it."""
+    reachable = {part.variable: part for part in whole if isinstance(part, Levels)}
+    return tuple(
+        reachable.get(part.variable, part) if isinstance(part, Levels) else part for part in own
+    )

@@ -1,0 +1,1 @@
+"""From one node to its candidate splits and cutoff curves."""

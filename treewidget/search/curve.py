@@ -1,0 +1,157 @@
+"""The goodness of every cutoff of one variable in one node."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from ..data.sampling import Sample
+from ..kernels.entries import MISSING_RANK, RANK_SHIFT
+from ..kernels.records import (
+    ASIDE,
+    BRANCH,
+    LEFT,
+    RIGHT,
+    SURROGATE,
+    TIE,
+    ZERO,
+    Bools,
+    Floats,
+    Ints,
+    Target,
+)
+from ..kernels.search import fill_goodness
+from .lists import rows_of, sort_into
+from .node import NodeSearch
+from .rounding import cutoffs_between
+from .scratch import Scratch
+
+_OWN_BRANCH = ASIDE + 1  # Set aside, and credited with what that alone gains.
+
+
+@dataclass(frozen=True)
+class Curve:
+    cutoffs: Floats
+    goodness: Floats
+    test_goodness: Floats
+    n_left: Floats
+    allowed: Bools  # By the minimum leaf size.
+    values: Floats  # Of the training rows that have one, in order.
+    cases_below: Floats  # Before each of those, and after the last.
+
+
+class _Scan:
+    """One sample of the node, in order of the variable."""
+
+    def __init__(self, node: NodeSearch, sample: Sample, listed: Ints, target: Target) -> None:
+        self.listed = listed
+        self.n_present = int(np.searchsorted(listed, MISSING_RANK << RANK_SHIFT))
+        self.rows = rows_of(listed)
+        self._scratch = Scratch(node.problem, target, node.problem.limits, len(sample))
+        own = sample is node.train
+        plain = node.plain_list if own else node.problem.plain_list(sample.rows, node.criterion)
+        self._centre, self._impurity = self._scratch.enter(plain)
+
+    def running(self, field: str) -> Floats:
+        """The sum of "cases" or "weight" before each position."""
+        target = self._scratch.search.target
+        sizes = target.table[field][(self.listed >> target.key_shift) & target.key_mask]
+        return np.concatenate([[0.0], np.cumsum(sizes)])
+
+    def goodness(self, positions: Ints, gaps: int) -> Floats:
+        if gaps == _OWN_BRANCH:
+            alone = self.goodness(np.array([self.n_present]), RIGHT)
+            return self.goodness(positions, ASIDE) + alone
+        if self.n_present == 0:
+            return np.zeros(len(positions))
+        scores, (target, _, work) = np.empty(self.n_present + 1), self._scratch.search
+        fill_goodness(
+            self.listed, gaps, self._centre, target, work.totals, self._scratch.medians, scores
+        )
+        found = scores[positions]
+        return np.where((found > ZERO * self._impurity) & (self._impurity > 0), found, 0.0)
+
+
+def cutoff_curve(
+    node: NodeSearch,
+    variable: int,
+    missing: int | None = None,
+    window: tuple[float, float] | None = None,
+    most: int | None = None,
+) -> Curve:
+    """`missing` is the branch of the missing values: 0, 1, 2 for their own, or None for the best.
+
+    With `most`, the curve is thinned to about so many points, and keeps its peaks.
+    """
+    problem, nothing = node.problem, np.zeros(0)
+    if not len(node.train):
+        return Curve(nothing, nothing, nothing, nothing, nothing > 0, nothing, np.zeros(1))
+    scan = _Scan(node, node.train, node.sorted_list(variable), node.target)
+    values = problem.data.values[variable][scan.rows[: scan.n_present]]
+    positions = np.flatnonzero(values[1:] != values[:-1]) + 1
+    if window:
+        positions = positions[
+            (values[positions] >= window[0]) & (values[positions - 1] < window[1])
+        ]
+    counted = node.target.counted
+    cases = scan.running("cases") if counted else np.arange(len(scan.listed) + 1.0)
+    n_gaps, min_leaf = cases[-1] - cases[scan.n_present], problem.limits.min_leaf
+
+    goodness, gaps = _best_place_for_gaps(scan, positions, missing, problem.limits.missing)
+    n_left = cases[positions] + n_gaps * (gaps == LEFT)
+    n_right = cases[scan.n_present] - cases[positions] + n_gaps * (gaps == RIGHT)
+    allowed = np.minimum(n_left, n_right) >= min_leaf
+    if most and len(positions) > most:
+        kept = _thin(values[positions], goodness, allowed, most)
+        positions, goodness, gaps = positions[kept], goodness[kept], gaps[kept]
+        n_left, allowed = n_left[kept], allowed[kept]
+    described = problem.data.variables[variable]
+    cutoffs = cutoffs_between(described, values[positions - 1], values[positions])
+
+    test_goodness = np.full(len(positions), np.nan)
+    if len(node.test) and len(positions):
+        if described.has_missing and missing is None and not n_gaps:
+            weights = scan.running("weight")  # Unforeseen gaps follow the heavier branch.
+            heavier = np.where(2 * weights[positions] >= weights[-1], LEFT, RIGHT)
+            gaps = gaps if problem.limits.missing == SURROGATE else heavier
+        test_goodness = _on_test_rows(node, variable, cutoffs, gaps)
+    return Curve(
+        cutoffs, goodness, test_goodness, n_left, allowed, values, cases[: scan.n_present + 1]
+    )
+
+
+def _best_place_for_gaps(
+    scan: _Scan, positions: Ints, missing: int | None, policy: int
+) -> tuple[Floats, Ints]:
+    if missing is not None:
+        gaps = min(missing, ASIDE) + (missing >= ASIDE)
+    elif scan.n_present == len(scan.listed) or policy == SURROGATE:
+        gaps = ASIDE
+    elif policy == BRANCH:
+        gaps = _OWN_BRANCH
+    else:
+        left, right = scan.goodness(positions, LEFT), scan.goodness(positions, RIGHT)
+        return np.maximum(left, right), np.where(right > left * (1 + TIE), RIGHT, LEFT)
+    return scan.goodness(positions, gaps), np.full(len(positions), gaps)
+
+
+def _on_test_rows(node: NodeSearch, variable: int, cutoffs: Floats, gaps: Ints) -> Floats:
+    data, rows = node.problem.data, node.test.rows
+    listed = sort_into(np.empty_like(rows), data.values[variable], rows, data.labels)
+    scan = _Scan(node, node.test, listed, node.problem.testing_target(node.criterion))
+    positions = np.searchsorted(data.values[variable][scan.rows[: scan.n_present]], cutoffs)
+    goodness = np.empty(len(cutoffs))
+    for place in np.flatnonzero(np.bincount(gaps)):
+        goodness[gaps == place] = scan.goodness(positions[gaps == place], int(place))
+    return goodness
+
+
+def _thin(values: Floats, goodness: Floats, allowed: Bools, most: int) -> Ints:
+    """The peak of each stretch, with stretches even both in rank and along the axis."""
+    finite = values[np.isfinite(values)]
+    by_rank = np.linspace(0, len(values), most // 2, endpoint=False).astype(np.int64)
+    by_value = np.searchsorted(values, np.linspace(finite[0] / 2, finite[-1] / 2, most // 2) * 2)
+    edges = np.union1d(by_rank, np.append(by_value, len(values))).tolist()
+    peaks = [a + int(goodness[a:b].argmax()) for a, b in pairwise(edges)]
+    best_allowed = int(np.where(allowed, goodness, -1).argmax())
+    return np.unique([0, *peaks, best_allowed, len(values) - 1])

@@ -1,0 +1,35 @@
+"""Sorting each column once."""
+
+import numpy as np
+
+from ..data.dataset import Dataset
+from ..kernels import entries
+from ..kernels.records import Floats, Ints
+from ..parallel import Job
+
+
+def sort_columns(data: Dataset, job: Job) -> Ints:
+    """For each variable, the entries of the training rows in order of value."""
+    lists = np.empty((len(data.variables), len(data.train)), np.int64)
+    job.begin("Sorting the columns", len(lists))
+
+    def sort(variable: int) -> None:
+        sort_into(lists[variable], data.values[variable], data.train.rows, data.labels)
+        job.advance(1)
+
+    job.sized(lists.size).map(sort, range(len(lists)))
+    return lists
+
+
+def sort_into(result: Ints, values: Floats, rows: Ints, labels: Ints) -> Ints:
+    row_mask = (1 << len(values).bit_length()) - 1
+    lossy = entries.pack_keys(values, values.view(np.int64), rows, row_mask, result)
+    result.sort()
+    if lossy and not entries.mend_order(values, row_mask, result):
+        result[:] = rows[np.argsort(values[rows], kind="stable")]
+    entries.keys_to_entries(values, labels, row_mask, lossy, result)
+    return result
+
+
+def rows_of(listed: Ints) -> Ints:
+    return (listed >> entries.ROW_SHIFT) & entries.ROW_MASK

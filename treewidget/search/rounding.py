@@ -1,0 +1,94 @@
+"""Where to put a cutoff between two neighbouring values: above `low`, and not above `high`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..data.variables import Variable
+from ..kernels.records import Floats, Ints, Records
+
+_EXACT_POWERS = 22  # Ten to a greater power is no float, and would not round correctly.
+_CALENDAR_UNITS = ("Y", "M", "D", "h", "m", "s", "ms")
+
+
+def place_cutoffs(
+    tests: Records, steps: Records, variables: Sequence[Variable], readable: bool
+) -> None:
+    """Turn the pairs of neighbouring values that the kernels write into bands, in place."""
+    banded = ~tests["grouped"]
+    paired = banded & (tests["n_steps"] == 2)
+    first, owners, values = tests["first_step"][paired], tests["variable"][paired], steps["value"]
+    low, high = values[first], values[first + 1]
+    cutoffs = round_between(low, high) if readable else midpoints(low, high)
+    for position, variable in enumerate(variables if readable else ()):
+        if variable.kind != "number" and not variable.nominal:
+            own = owners == position
+            cutoffs[own] = cutoffs_between(variable, low[own], high[own])
+    values[first + 1] = cutoffs
+    values[tests["first_step"][banded]] = -np.inf
+
+
+def cutoffs_between(variable: Variable, low: Floats, high: Floats) -> Floats:
+    if variable.kind == "number":
+        return round_between(low, high)
+    if variable.kind == "ordered":
+        return np.ceil((low + high) / 2)
+    shift = np.zeros(len(high))
+    if variable.timezone:  # Midnight is local.
+        local = pd.DatetimeIndex(variable.decode(high)).tz_localize(None)
+        shift = local.to_numpy().view(np.int64) - high
+    times = (high + shift).astype(np.int64).view("M8[us]")
+    cutoffs = high.copy()
+    for unit in reversed(_CALENDAR_UNITS if variable.kind == "date" else _CALENDAR_UNITS[2:]):
+        floored = times.astype(f"M8[{unit}]").astype("M8[us]").view(np.int64) - shift
+        cutoffs = np.where(floored > low, floored, cutoffs)
+    return cutoffs
+
+
+def midpoints(low: Floats, high: Floats) -> Floats:
+    low, high = _finite(low, high)
+    middle = low / 2 + high / 2
+    return np.where(middle > low, middle, high)
+
+
+def round_between(low: Floats, high: Floats) -> Floats:
+    """The midpoint, rounded to the fewest digits that stay in the middle tenth of the gap."""
+    low, high = _finite(low, high)
+    cutoffs = middle = midpoints(low, high)
+    reach = high / 20 - low / 20
+    finest, one_digit = _exponents(2 * reach), _exponents(abs(middle))
+    # The finest unit always fits. The tenth is too narrow for two multiples of the next one.
+    for exponents in (finest, finest + 1):
+        rounded = _round(middle, np.minimum(exponents, one_digit))
+        fits = (abs(rounded - middle) <= reach * (1 + 1e-9)) & (low < rounded) & (rounded <= high)
+        cutoffs = np.where(fits, rounded, cutoffs)
+    return np.where((abs(middle) <= reach) & (low < 0) & (high > 0), 0.0, cutoffs)
+
+
+def _exponents(values: Floats) -> Ints:
+    usable = np.where((values > 0) & (values < np.inf), values, 1.0)
+    return np.asarray(np.floor(np.log10(usable)), np.int64)
+
+
+def _finite(low: Floats, high: Floats) -> tuple[Floats, Floats]:
+    """Stand a nearby number in for an infinite neighbour."""
+    if np.isfinite(low).all() and np.isfinite(high).all():
+        return low, high
+    largest = np.finfo(np.float64).max
+    with np.errstate(over="ignore", invalid="ignore"):
+        below = np.where(np.isinf(high), -1.0, np.maximum(high - 2 - abs(high), -largest))
+        low = np.where(np.isinf(low), below, low)
+        above = np.where(low < largest, np.minimum(low + 2 + abs(low), largest), np.inf)
+        return low, np.where(np.isinf(high), above, high)
+
+
+def _round(values: Floats, exponents: Ints) -> Floats:
+    """The float that the rounded decimal would parse to."""
+    power = 10.0 ** np.minimum(abs(exponents), _EXACT_POWERS)
+    with np.errstate(over="ignore"):
+        up, down = np.round(values / power) * power, np.round(values * power) / power
+    rounded: Floats = np.where(exponents < 0, down, up)
+    for i in np.flatnonzero((abs(exponents) > _EXACT_POWERS) & (abs(values) < 1e308)):
+        rounded[i] = round(float(values[i]), -int(exponents[i]))
+    return rounded

@@ -1,0 +1,1 @@
+"""The widget: what the browser is shown, and what it may ask."""

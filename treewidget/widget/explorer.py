@@ -1,0 +1,133 @@
+"""TreeExplorer: the workbench, shown."""
+
+import inspect
+from collections.abc import Callable, Hashable
+from typing import Any, Literal
+
+import anywidget
+import traitlets
+
+from ..errors import TreeWidgetError
+from ..export.svg import to_svg
+from ..learn.options import Options
+from ..workbench.history import Listeners
+from ..workbench.workbench import Workbench
+from .clicks import Clicks
+from .messages import Status
+from .protocol import STATIC, to_json
+from .views import tree_view
+
+_NODES_IN_PICTURE = 63
+
+
+class TreeExplorer(Workbench, anywidget.AnyWidget):
+    """A decision tree of `target` on a table, to inspect and edit by clicks or by calls.
+
+    It grows a tree on three quarters of the rows, prunes it by 10-fold cross-validation, and
+    keeps the other quarter as a test. Every call works with no browser attached. Bad data raises
+    `DataError`, and a bad option or edit `OptionError`; neither changes anything.
+
+    The options are listed in docs/options.md.
+    """
+
+    # As text: given paths, anywidget watches the files and so keeps every widget alive.
+    _esm = (STATIC / "widget.js").read_text(encoding="utf-8")
+    _css = (STATIC / "widget.css").read_text(encoding="utf-8")
+
+    selected = traitlets.Any(0, help="The id of the selected node.").tag(sync=True)
+    height = traitlets.Int(720, min=400, help="The widget's height in pixels.").tag(sync=True)
+    view: Any = traitlets.Dict().tag(sync=True, echo_update=False)
+    status: Any = traitlets.Dict().tag(sync=True, echo_update=False)
+
+    last_error: Exception | None = None
+    """The last unexpected exception in a click or in a callback that a click set off."""
+
+    def __init__(self, data: Any, target: Hashable, **options: Any) -> None:
+        looks = {name: options.pop(name) for name in ("height", "layout") if name in options}
+        Workbench.__init__(self, data, target, **options)
+        self._selections: Listeners[int] = Listeners()
+        self._shown, self._clicks = self._state, Clicks(self)
+        status = Status(serial=0, tone="quiet", text="", share=None)
+        anywidget.AnyWidget.__init__(self, view=self._view(revision=0), status=status, **looks)
+        self.on_msg(self._clicks.receive)
+
+    def on_select(self, callback: Callable[[int], object]) -> Callable[[], None]:
+        """Call `callback(node)` when another node is selected. Returns a way to unsubscribe."""
+        return self._selections.add(callback)
+
+    def close(self) -> None:
+        """Close the widget and release the data. Trees that were taken from it stay usable."""
+        if getattr(self, "_history", None) is not None and hasattr(self, "_clicks"):
+            self._clicks.cancel()
+            self._history, self._stored = None, {}
+            del self._shown
+        super().close()
+
+    def __repr__(self) -> str:
+        if getattr(self, "_history", None) is None:
+            return "<TreeExplorer: closed>"
+        return repr(self.tree).replace("<Tree", "<TreeExplorer", 1)
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> Any:
+        """With a picture, for wherever widgets do not run."""
+        bundle = super()._repr_mimebundle_(**kwargs)
+        if bundle is not None and self._history is not None:
+            bundle[0]["image/svg+xml"] = to_svg(self._state.model, _NODES_IN_PICTURE)
+        return bundle
+
+    @traitlets.validate("selected")
+    def _check_selected(self, proposal: Any) -> int:
+        try:
+            self._state.model.position(proposal["value"])
+        except TreeWidgetError as error:
+            self._refuse(error)
+            raise
+        return int(proposal["value"])
+
+    @traitlets.observe("selected")
+    def _tell_selected(self, change: Any) -> None:
+        self._selections.tell(change["new"])
+
+    def set_state(self, sync_data: dict[str, Any]) -> None:
+        """The browser may change the selection, and nothing else."""
+        with self._clicks.reporting(lambda **_: None, loudly=True):
+            super().set_state({name: sync_data[name] for name in sync_data.keys() & {"selected"}})
+
+    def _view(self, revision: int) -> Any:
+        can_undo, can_redo = (self._timeline.can_move(steps) for steps in (-1, +1))
+        return to_json(tree_view(self._state, revision, can_undo, can_redo, list(self._stored)))
+
+    def _refresh(self, remark: str) -> None:
+        old, self._shown = self._shown, self._state
+        way = old.model.structure.ids[old.model.structure.path(old.model.position(self.selected))]
+        if old.study is not self._state.study:
+            way = way[:1]
+        surviving = next(node for node in way[::-1] if node in self._state.model.structure.ids)
+        with self.hold_sync():
+            self.view = self._view(self.view["revision"] + 1)
+            self._say("remark" if remark else "quiet", remark)
+            self.selected = int(surviving)
+
+    def _refuse(self, error: TreeWidgetError) -> None:
+        self._say("error", str(error))
+
+    def _say(
+        self,
+        tone: Literal["quiet", "remark", "error", "working"],
+        text: str,
+        share: float | None = None,
+    ) -> None:
+        self.status = Status(serial=self.status["serial"] + 1, tone=tone, text=text, share=share)
+
+
+def _spell_out_options() -> None:
+    """Let help() and tab completion list the options, which are written once, in Options."""
+    self, data, target, _ = inspect.signature(TreeExplorer.__init__).parameters.values()
+    options = list(inspect.signature(Options).parameters.values())[1:]
+    keywords = [each.replace(kind=each.KEYWORD_ONLY, annotation=each.empty) for each in options]
+    signature = inspect.Signature([self, data, target, *keywords])
+    TreeExplorer.__init__.__signature__ = signature  # type: ignore[attr-defined]
+    TreeExplorer.__signature__ = inspect.Signature([data, target, *keywords])
+
+
+_spell_out_options()

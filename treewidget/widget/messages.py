@@ -1,0 +1,215 @@
+"""The shapes of what crosses to and from the browser. `make protocol` writes them as TypeScript.
+
+Variables, levels, classes and columns travel as positions, since their names need not be text.
+"""
+
+from typing import Any, Literal, TypedDict
+
+from ..export.cards import Card
+
+On = Literal["train", "test"]
+
+
+class Skeleton(TypedDict):
+    """Every node in preorder, as binary columns. Details are asked for as they come into view."""
+
+    ids: bytes  # int32
+    n_branches: bytes  # int32
+    tints: bytes  # uint8: the class, or the prediction's place in the range of the leaves.
+
+
+class Member(TypedDict):
+    leaves: int
+    train: float
+    cv: float | None
+    cv_se: float | None
+    test: float | None
+
+
+class Sequence(TypedDict):
+    members: list[Member]  # Thinned if there are very many, but never near the one shown.
+    shown: int
+    lowest: int | None
+    judge: Literal["cv", "test"] | None
+
+
+class View(TypedDict):
+    revision: int
+    study: int  # Changes when the options do, and with them the meaning of every position.
+    target: str
+    kind: str
+    classes: list[str]
+    positive: int
+    adjusted: bool
+    by_median: bool
+    criteria: list[str]
+    criterion: str
+    has_test: bool
+    n_leaves: int
+    score_name: str
+    train_score: float | None
+    test_score: float | None
+    edited: bool
+    why_root: str
+    can_undo: bool
+    can_redo: bool
+    notices: list[str]
+    stored: list[str]
+    skeleton: Skeleton
+    cards: list[Card]
+    sequence: Sequence | None
+
+
+class Status(TypedDict):
+    serial: int
+    tone: Literal["quiet", "remark", "error", "working"]
+    text: str
+    share: float | None
+
+
+class Ranked(TypedDict):
+    variable: int
+    name: str
+    kind: str
+    goodness: float
+    split: str
+
+
+class Surrogate(TypedDict):
+    condition: str
+    agreement: float
+
+
+class NodeDetail(TypedDict):
+    card: Card
+    rule: str
+    class_cases: list[float]
+    criterion: str
+    variable: int | None
+    ranking: list[Ranked]
+    surrogates: list[Surrogate]
+
+
+class Draft(TypedDict):
+    """A split that is being made by hand."""
+
+    variable: int
+    cutoffs: str
+    groups: list[list[int]] | None
+    missing: int | Literal["branch"] | None
+
+
+class Plot(TypedDict):
+    kind: str
+    low: float
+    high: float
+    cutoffs: list[float]
+    texts: list[str]
+    train: list[float]
+    test: list[float | None]
+    bars: list[float]
+
+
+class Level(TypedDict):
+    code: int
+    name: str
+    cases: float
+    rate: float
+
+
+class VariableDetail(TypedDict):
+    draft: Draft
+    n_missing: float
+    plot: Plot | None
+    levels: list[Level] | None
+
+
+class Preview(TypedDict):
+    children: list[Card]
+    texts: list[str]
+    cutoffs: list[float]
+
+
+class Column(TypedDict):
+    name: str
+    format: Literal["text", "id", "count", "percent", "number"]
+
+
+class Paging(TypedDict):
+    page: int
+    sort: int | None
+    descending: bool
+
+
+class Table(TypedDict):
+    columns: list[Column]
+    rows: list[list[str | float | None]]
+    nodes: list[int] | None  # The node that each row selects.
+    n_rows: int
+    page: int
+    page_size: int
+
+
+class Figure(TypedDict):
+    data: list[dict[str, Any]]
+    layout: dict[str, Any]
+
+
+class Confusion(TypedDict):
+    on: On
+    counts: list[list[float]]
+
+
+class Performance(TypedDict):
+    metrics: Table
+    confusions: list[Confusion]
+
+
+class Importance(TypedDict):
+    name: str
+    share: float
+
+
+class Comparison(TypedDict):
+    table: Table
+    gains: Figure
+
+
+class SetupColumn(TypedDict):
+    name: str
+    kind: str
+
+
+class Settings(TypedDict):
+    """The options as the form holds them. "given" keeps a mask, table or labels from Python."""
+
+    target: int
+    predictors: list[int]
+    categorical: list[int]
+    weights: int | None
+    frequency: int | None
+    kind: str
+    positive: int | None
+    criterion: str
+    priors: str
+    prior_values: list[float]
+    costs: list[list[float]]
+    missing: str
+    test: float | Literal["given"] | None
+    cv: int | Literal["given"] | None
+    se_rule: float
+    min_samples_split: int
+    min_samples_leaf: int
+    max_depth: int | None
+    max_purity: float
+    lookahead: int
+    random_state: int | None
+
+
+class Setup(TypedDict):
+    columns: list[SetupColumn]
+    classes: list[str]
+    kinds: list[str]
+    criteria: list[str]
+    policies: list[str]
+    settings: Settings

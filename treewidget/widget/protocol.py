@@ -1,0 +1,126 @@
+"""What the browser may ask.
+
+A request is `{id, name, revision, arguments}`. Its reply is `{id, result}` or `{id, error}`, or
+`{id, stale}` if the tree has changed since the browser saw it.
+"""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..export.cards import Card, cards
+from ..workbench.edits import Call, State
+from . import setup, splitting, tabs
+from .messages import (
+    Comparison,
+    Draft,
+    Figure,
+    Importance,
+    NodeDetail,
+    On,
+    Paging,
+    Performance,
+    Preview,
+    Settings,
+    Setup,
+    Table,
+    VariableDetail,
+)
+
+STATIC = Path(__file__).parent / "static"
+
+
+class Queries:
+    """Requests that change nothing."""
+
+    def __init__(self, state: State, stored: dict[str, State]) -> None:
+        self._state, self._stored = state, stored
+
+    def cards(self, positions: list[int]) -> list[Card]:
+        return cards(self._state.model, positions)
+
+    def rule(self, node: int) -> str:
+        return splitting.rule_of(self._state, node)
+
+    def find(self, text: str) -> list[int]:
+        return tabs.find(self._state, text)
+
+    def node(self, node: int, criterion: str | None) -> NodeDetail:
+        return splitting.node_detail(self._state, node, criterion)
+
+    def variable(
+        self, node: int, variable: int, criterion: str, around: float | None, zoom: int
+    ) -> VariableDetail:
+        return splitting.variable_detail(self._state, node, variable, criterion, around, zoom)
+
+    def preview(self, node: int, draft: Draft, criterion: str) -> Preview:
+        return splitting.preview(self._state, node, draft, criterion)
+
+    def lift(self, cls: int, on: On, paging: Paging) -> Table:
+        return tabs.lift_page(self._state, cls, on, paging)
+
+    def charts(self, cls: int) -> list[Figure]:
+        return tabs.lift_figures(self._state, cls)
+
+    def performance(self) -> Performance:
+        return tabs.performance(self._state)
+
+    def scored(self, node: int, on: On, paging: Paging) -> Table:
+        return tabs.scored_page(self._state, node, on, paging)
+
+    def rules(self, paging: Paging) -> Table:
+        return tabs.rules_page(self._state, paging)
+
+    def importance(self) -> list[Importance]:
+        return tabs.importances(self._state)
+
+    def comparison(self) -> Comparison:
+        return tabs.comparison(self._state, self._stored)
+
+    def setup(self, target: int | None, kind: str | None) -> Setup:
+        return setup.setup_form(self._state.study, target, kind)
+
+    def plotly(self) -> bytes:
+        """The charting library, gzipped. A page fetches it when it first draws a chart."""
+        return (STATIC / "plotly.js.gz").read_bytes()
+
+
+class Edits:
+    """Clicks, as the calls that they stand for."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+
+    def split(self, node: int, draft: Draft | None, criterion: str | None) -> Call:
+        arguments = splitting.split_arguments(self._state, draft) if draft else {}
+        usual = self._state.study.criterion(criterion) == self._state.study.criterion(None)
+        return Call.of("split", node=node, **arguments, criterion=None if usual else criterion)
+
+    def grow(self, node: int) -> Call:
+        return Call.of("grow", node=node)
+
+    def prune(self, node: int) -> Call:
+        return Call.of("prune", node=node)
+
+    def select_subtree(self, leaves: int) -> Call:
+        return Call.of("select_subtree", leaves=leaves)
+
+    def configure(self, settings: Settings) -> Call:
+        return Call("configure", setup.changed_options(self._state.study, settings))
+
+
+def offers(requests: type, name: Any) -> bool:
+    return isinstance(name, str) and not name.startswith("_") and name in vars(requests)
+
+
+def to_json(value: Any) -> Any:
+    """JSON has neither NumPy's numbers nor NaN."""
+    if isinstance(value, dict):
+        return {key: to_json(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [to_json(each) for each in value]
+    if isinstance(value, np.generic):
+        value = value.item()
+    return None if isinstance(value, float) and not math.isfinite(value) else value

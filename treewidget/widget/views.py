@@ -1,0 +1,91 @@
+"""The tree as the browser is shown it."""
+
+import math
+
+import numpy as np
+
+from ..evaluate.metrics import headline
+from ..export.cards import cards
+from ..kernels.records import CRITERIA, Ints
+from ..learn.options import criteria_for
+from ..model.model import Model
+from ..workbench.edits import State
+from .messages import Member, Sequence, Skeleton, View
+
+_CARDS_SENT = 127  # As many as the browser opens with.
+_MEMBERS_SENT = 200
+
+
+def tree_view(
+    state: State, revision: int, can_undo: bool, can_redo: bool, stored: list[str]
+) -> View:
+    model, data = state.model, state.study.data
+    classes, depths = model.outcome.classes, model.structure.nodes["depth"].astype(np.int16)
+    return View(
+        revision=revision,
+        study=state.study.serial,
+        target=str(model.outcome.name),
+        kind=model.objective.kind,
+        classes=[str(label) for label in classes],
+        positive=model.outcome.positive,
+        adjusted=model.objective.adjusted,
+        by_median=model.objective.by_median,
+        criteria=list(criteria_for(bool(classes))),
+        criterion=CRITERIA[model.objective.criterion],
+        has_test=model.has_test,
+        n_leaves=model.n_leaves,
+        score_name="R²" if not classes else "AUC" if len(classes) < 3 else "mean AUC",
+        train_score=headline(model, data, "train"),
+        test_score=headline(model, data, "test") if model.has_test else None,
+        edited=state.edited,
+        why_root=state.why_root(),
+        can_undo=can_undo,
+        can_redo=can_redo,
+        notices=list(data.notices),
+        stored=stored,
+        skeleton=_skeleton(model),
+        cards=cards(model, np.argsort(depths, kind="stable")[:_CARDS_SENT].tolist()),
+        sequence=_sequence(state),
+    )
+
+
+def _skeleton(model: Model) -> Skeleton:
+    if model.outcome.classes:
+        tints = model.decisions
+    else:
+        centres = model.estimates[:, 0]
+        tints = (centres - centres.min()) / (np.ptp(centres) or math.inf) * 255
+    structure = model.structure
+    return Skeleton(
+        ids=structure.ids.astype("<i4").tobytes(),
+        n_branches=structure.nodes["n_branches"].astype("<i4").tobytes(),
+        tints=tints.astype(np.uint8).tobytes(),
+    )
+
+
+def _sequence(state: State) -> Sequence | None:
+    fit = state.study.automatic
+    if fit is None:
+        return None
+    n, sizes, train = len(fit.subtrees), fit.subtrees.n_leaves, fit.train_costs
+    shown = n - 1 if state.step is None else state.step
+    lowest = fit.judge.lowest if fit.judge else None
+    steps: Ints = np.arange(n)
+    if n > _MEMBERS_SENT:  # Even along the logarithmic axis.
+        spaced = np.searchsorted(sizes, np.geomspace(1, sizes[-1], _MEMBERS_SENT))
+        steps = np.unique(np.clip([*spaced, shown - 1, shown, shown + 1, lowest or 0], 0, n - 1))
+    return Sequence(
+        members=[
+            Member(
+                leaves=int(sizes[step]),
+                train=train[step],
+                cv=fit.cv.costs[step] if fit.cv else None,
+                cv_se=fit.cv.errors[step] if fit.cv else None,
+                test=fit.test.costs[step] if fit.test else None,
+            )
+            for step in steps
+        ],
+        shown=int(sizes[shown]),
+        lowest=None if lowest is None else int(sizes[lowest]),
+        judge="cv" if fit.cv else "test" if fit.test else None,
+    )

@@ -1,0 +1,178 @@
+"""Every edit, as a function from one state to the next. None changes anything in place."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..data.dataset import DataOptions
+from ..errors import OptionError, some
+from ..kernels.records import NONE
+from ..learn.fit import fit
+from ..learn.options import METHODS, NO_DEPTH_LIMIT, check_choice, check_number
+from ..model.model import Model
+from ..model.structure import Structure
+from ..parallel import Job
+from .requests import SplitRequest, resolve
+from .study import Study
+
+
+class Call(NamedTuple):
+    """An edit as data: the name of the explorer's method, and its arguments."""
+
+    name: str
+    arguments: dict[str, Any]
+
+    @staticmethod
+    def of(name: str, **arguments: Any) -> "Call":
+        """None means the default, so it is left out."""
+        return Call(name, {key: value for key, value in arguments.items() if value is not None})
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    study: Study
+    model: Model
+    step: int | None  # The member of the pruning sequence that it started from; None is maximal.
+    edited: bool = False
+    remark: str = ""  # What the user should know about the edit that led here.
+    calls: tuple[Call, ...] = ()  # The edits that lead here from the first state.
+
+    def why_root(self) -> str:
+        """Why the tree is only a root, where the user has not made it so."""
+        fit, options = self.study.automatic, self.study.options
+        if self.model.n_leaves > 1 or self.edited:
+            return ""
+        if fit is None or not options.grow:
+            return "The tree starts as a root, since grow=False. Split it or grow it."
+        if not self.model.variables:
+            return "The tree is only a root, since the data has no predictors."
+        if fit.subtrees.risks[0] == 0:
+            return "The tree is only a root, since the target has a single value."
+        if fit.maximal.n_leaves == 1:
+            return (
+                "The tree is only a root: no split gains anything within the limits "
+                f"(min_samples_split={options.min_samples_split}, min_samples_leaf="
+                f"{options.min_samples_leaf}, max_depth={options.max_depth}, "
+                f"max_purity={options.max_purity:g})."
+            )
+        if fit.chosen != 0:
+            return ""
+        judge = "in cross-validation" if fit.cv else "on the test rows"
+        hint = ' Try kind="probability", which values ranking as well.'
+        return f"The tree is only a root: no larger one did better {judge}." + hint * (
+            self.model.objective.kind == "classification"
+        )
+
+
+def apply(state: State, call: Call, job: Job) -> State:
+    arguments = dict(call.arguments)
+    if call.name != "configure":
+        check_choice("method", arguments.pop("method", METHODS[0]), METHODS)
+    new = _EDITS[call.name](state, job, **arguments)
+    return new if new.model is state.model else replace(new, calls=(*state.calls, call))
+
+
+def start(study: Study, job: Job) -> State:
+    if not study.options.grow:
+        return State(
+            study, study.count(Structure.stump(), study.data.train, study.data.test, job), 0
+        )
+    automatic = study.fit(job)
+    model = automatic.member(automatic.chosen)
+    numbered = model.structure.with_fields(id=np.arange(len(model.structure)))
+    return State(study, replace(model, structure=numbered), automatic.chosen)
+
+
+def split(state: State, job: Job, node: Any, criterion: str | None = None, **request: Any) -> State:
+    at = state.model.position(node)
+    search = state.study.node(state.model, at, criterion)
+    stump = Structure.stump(resolve(SplitRequest(**request), search, job))
+    return _graft(state, at, state.study.count(stump, search.train, search.test, job))
+
+
+def grow(state: State, job: Job, node: Any, depth: int | None = None) -> State:
+    study, at = state.study, state.model.position(node)
+    limits = study.problem.limits
+    room = max(limits.max_depth - int(state.model.structure.nodes["depth"][at]), 0)
+    if depth is not None:
+        check_number("depth", depth, 1, whole=True)
+    last = room if depth is None else min(int(depth), NO_DEPTH_LIMIT)
+    limits = limits._replace(max_depth=max(room, last), last_depth=last)
+    search, pruned = study.node(state.model, at), depth is None and study.options.pruning != "none"
+    if not len(search.train):
+        return replace(state, remark=f"Node {node} has no training rows to grow on.")
+    if at == 0 and depth is None:
+        found = study.fit(job)
+    else:
+        found = fit(study.problem, study.options, search.train, search.test, limits, job, pruned)
+    branch = found.member(found.chosen)
+    if branch.n_leaves > 1:
+        return _graft(state, at, branch)
+    reason = (
+        "no split held up on held-out rows"
+        if found.maximal.n_leaves > 1
+        else "it is too small, too pure or too deep to split"
+    )
+    remark = f"Nothing was grown at node {node}: {reason}."
+    return replace(prune(state, job, node), remark=remark)
+
+
+def prune(state: State, job: Job, node: Any) -> State:
+    at = state.model.position(node)
+    if state.model.structure.is_leaf[at]:
+        return replace(state, remark=f"Node {node} is already a leaf.")
+    return replace(state, model=state.model.pruned(at), edited=True, remark="")
+
+
+def _graft(state: State, at: int, branch: Model) -> State:
+    structure, asked_for = state.model.structure, int(branch.structure.nodes["by_hand"][0])
+    lost = structure.nodes["by_hand"][at + asked_for : structure.end(at)].any()
+    remark = "This replaced splits that were made by hand. Undo brings them back." if lost else ""
+    return replace(state, model=state.model.grafted(at, branch), edited=True, remark=remark)
+
+
+def select_subtree(state: State, job: Job, leaves: Any) -> State:
+    check_number("leaves", leaves, 1, whole=True)
+    automatic = state.study.fit(job)
+    sizes = automatic.subtrees.n_leaves
+    if leaves not in sizes:
+        nearest = np.sort(sizes[np.argsort(abs(sizes - min(leaves, sizes[-1])), kind="stable")[:4]])
+        raise OptionError(
+            f"No subtree of the pruning sequence has {leaves} leaves. "
+            f"The nearest have {some(nearest.tolist())}."
+        )
+    step = int(np.searchsorted(sizes, leaves))
+    model, old = automatic.member(step), state.model.structure
+    # Nodes that are in both trees keep their ids, and the rest are numbered above the old tree's.
+    known, id_of = old.nodes["origin"] != NONE, np.full(len(automatic.maximal.structure), NONE)
+    id_of[old.nodes["origin"][known]] = old.ids[known]
+    ids = id_of[model.structure.nodes["origin"]]
+    ids[0] = 0
+    fresh = ids == NONE
+    ids[fresh] = old.ids.max() + 1 + np.arange(fresh.sum())
+    remark = "The subtree replaced your edits. Undo brings them back." if state.edited else ""
+    return State(
+        state.study,
+        replace(model, structure=model.structure.with_fields(id=ids)),
+        step,
+        remark=remark,
+    )
+
+
+def configure(state: State, job: Job, /, **changes: Any) -> State:
+    old = state.study
+    options = old.options.changed(changes)
+    same_reading = options.has_classes == old.options.has_classes
+    if same_reading and changes.keys().isdisjoint(field.name for field in fields(DataOptions)):
+        study = Study.on(old.data, old.problem.lists, options, job)
+    else:
+        study = Study.prepare(old.data.source.frame(), options, job)
+    remark = "The new tree replaced your edits. Undo brings them back." if state.edited else ""
+    return replace(start(study, job), remark=remark)
+
+
+_EDITS: dict[str, Callable[..., State]] = {
+    edit.__name__: edit for edit in (split, grow, prune, select_subtree, configure)
+}

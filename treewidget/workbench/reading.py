@@ -1,0 +1,210 @@
+"""The calls that read the current tree."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import OptionError
+from ..evaluate import charts
+from ..evaluate.importance import importance_table
+from ..evaluate.lift import lift_table
+from ..evaluate.metrics import confusion, metrics_table
+from ..export import tables
+from ..export.english import English
+from ..export.tree import Tree
+from ..learn.options import METHODS, check_choice
+from ..model.scoring import estimate
+from ..search.curve import cutoff_curve
+from .edits import State
+from .waiting import with_progress_bar
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+
+class Reading:
+    """`on` is "train" or "test", and `cls` is a class: by default the class of interest."""
+
+    @property
+    def _state(self) -> State:
+        raise NotImplementedError
+
+    @property
+    def tree(self) -> Tree:
+        """The tree that is shown."""
+        return Tree(self._state.model)
+
+    @property
+    def notices(self) -> list[str]:
+        """What was left out or reinterpreted, and why."""
+        state = self._state
+        return [*state.study.data.notices, *filter(None, [state.remark])]
+
+    def nodes(self) -> pd.DataFrame:
+        """One row per node, parents first."""
+        return self.tree.nodes()
+
+    def rules(self) -> pd.DataFrame:
+        """One row per leaf, with its rule in English and as a SQL condition."""
+        return self.tree.rules()
+
+    def goodness_of_split(
+        self, node: int, criterion: str | None = None, method: str | None = None
+    ) -> pd.DataFrame:
+        """Every variable's best split of a node, best first."""
+        state = self._state
+        check_choice("method", method or METHODS[0], METHODS)
+        search = state.study.node(state.model, state.model.position(node), criterion)
+        ranking = with_progress_bar(search.ranking, state.study.new_job())
+        english = English(state.model.variables)
+        return pd.DataFrame(
+            {
+                "variable": tables.names(
+                    [english.variables[each.variable].name for each in ranking]
+                ),
+                "goodness": np.array([each.goodness for each in ranking]),
+                "split": [english.candidate(each) for each in ranking],
+                "approximate": np.array([each.approximate for each in ranking], np.bool_),
+            }
+        )
+
+    def cutoff_curve(self, node: int, variable: Any, criterion: str | None = None) -> pd.DataFrame:
+        """The goodness of every cutoff. `allowed` says which obey `min_samples_leaf`."""
+        state = self._state
+        position = state.study.data.position_of(variable)
+        described = state.model.variables[position]
+        if described.nominal:
+            raise OptionError(f"{variable!r} is a category with no order, so it has no cutoffs.")
+        search = state.study.node(state.model, state.model.position(node), criterion)
+        curve = cutoff_curve(search, position)
+        return pd.DataFrame(
+            {
+                "cutoff": described.decode(curve.cutoffs),
+                "goodness": curve.goodness,
+                "test_goodness": curve.test_goodness,
+                "n_left": tables.counts(curve.n_left),
+                "allowed": curve.allowed,
+            }
+        )
+
+    def surrogates(self, node: int) -> pd.DataFrame:
+        """The tests that stand in for a node's own, best first. Needs `missing="surrogate"`."""
+        model = self._state.model
+        return tables.surrogates_table(model, model.position(node))
+
+    def pruning_sequence(self) -> pd.DataFrame:
+        """The subtrees of the automatic tree, from the root alone up. Costs are relative to it."""
+        state = self._state
+        fit = state.study.automatic or with_progress_bar(state.study.fit, state.study.new_job())
+        subtrees, last = fit.subtrees, len(fit.subtrees) - 1
+        return pd.DataFrame(
+            {
+                "leaves": subtrees.n_leaves,
+                "alpha": subtrees.alphas / (subtrees.risks[0] or 1.0),
+                "train_cost": fit.train_costs,
+                "cv_cost": fit.cv.costs if fit.cv else np.nan,
+                "cv_se": fit.cv.errors if fit.cv else np.nan,
+                "test_cost": fit.test.costs if fit.test else np.nan,
+                "selected": np.arange(last + 1) == (last if state.step is None else state.step),
+            }
+        )
+
+    def lift_table(self, cls: Any = None, on: str = "train") -> pd.DataFrame:
+        """One row per leaf, in order of the training rate of the class, or of the mean."""
+        state = self._state
+        state.study.data.sample(on)
+        return lift_table(state.model, state.model.outcome.index_of(cls), on)
+
+    def gain_chart(self, cls: Any = None) -> "Figure":
+        """The share of the class against the share of the population, best leaves first."""
+        return self._lift_chart("gain", cls)
+
+    def lift_chart(self, cls: Any = None) -> "Figure":
+        """Each leaf's rate of the class, over the overall rate."""
+        return self._lift_chart("lift", cls)
+
+    def cumulative_lift_chart(self, cls: Any = None) -> "Figure":
+        """The lift of the best leaves together."""
+        return self._lift_chart("cumulative_lift", cls)
+
+    def roc_chart(self, cls: Any = None) -> "Figure":
+        """True against false positive rate, for the class against the rest."""
+        state = self._with_classes("roc_chart")
+        k = state.model.outcome.index_of(cls)
+        return _figure(charts.roc_figure(state.model, state.study.data, k))
+
+    def _lift_chart(self, chart: str, cls: Any) -> "Figure":
+        model = self._state.model
+        return _figure(charts.lift_figure(model, model.outcome.index_of(cls), chart))
+
+    def _with_classes(self, call: str) -> State:
+        if not self._state.model.outcome.classes:
+            raise OptionError(f"{call} needs classes, but this is a regression tree.")
+        return self._state
+
+    def confusion_matrix(self, on: str = "train", normalize: bool = False) -> pd.DataFrame:
+        """Actual by predicted. With `normalize`, each actual class adds up to 1."""
+        state = self._with_classes("confusion_matrix")
+        state.study.data.sample(on)
+        if normalize not in (True, False):
+            raise OptionError(f"normalize must be True or False, not {normalize!r}.")
+        table = confusion(state.model, state.study.data, on)
+        sums = table.sum(axis=1, keepdims=True)
+        classes = pd.Index(state.model.outcome.classes, tupleize_cols=False)
+        return pd.DataFrame(
+            table / np.where(sums > 0, sums, 1) if normalize else tables.counts(table),
+            index=classes.rename("actual"),
+            columns=classes.rename("predicted"),
+        )
+
+    def metrics(self) -> pd.DataFrame:
+        """Accuracy, cost, AUC, KS and Brier score, or RMSE, MAE and R², on train and test."""
+        state = self._state
+        return metrics_table(state.model, state.study.data)
+
+    def importance(self) -> pd.DataFrame:
+        """Each variable's share of the tree's gains, surrogates included, largest first."""
+        return importance_table(self._state.model)
+
+    def scored_data(self, on: str = "train") -> pd.DataFrame:
+        """Each row's actual value, prediction, leaf and probabilities, under the data's index."""
+        state = self._state
+        model, data = state.model, state.study.data
+        sample, (source, first) = data.sample(on), data.source_of(on)
+        estimates = estimate(model, model.structure, data.values, sample.rows)
+        classes = model.outcome.classes
+        actual = (
+            model.outcome.labels()[data.labels[sample.rows]]
+            if classes
+            else data.responses[sample.rows]
+        )
+        columns = {
+            "actual": actual,
+            "predicted": model.predict_from(estimates),
+            "node": model.structure.ids[model.structure.route(data.values, sample.rows)],
+            **tables.probability_columns(model, estimates),
+        }
+        if state.study.options.frequency is not None:
+            columns["cases"] = tables.counts(sample.cases)
+        return pd.DataFrame(columns, index=source.index[sample.rows - first])
+
+    def rows(self, node: int, on: str = "train") -> pd.DataFrame:
+        """The data's rows in a node. A frequency column counts just this sample's cases."""
+        state = self._state
+        state.study.data.sample(on)
+        search = state.study.node(state.model, state.model.position(node))
+        sample, (source, first) = (
+            search.train if on == "train" else search.test,
+            state.study.data.source_of(on),
+        )
+        frame, frequency = source.frame(sample.rows - first), state.study.options.frequency
+        if frequency is not None:
+            frame[frequency] = pd.Series(sample.cases).astype(frame[frequency].dtype).array
+        return frame
+
+
+def _figure(spec: charts.Figure) -> "Figure":
+    from plotly.graph_objects import Figure  # Slow to import, and the widget does without it.
+
+    return Figure(data=spec["data"], layout=spec["layout"] | {"template": "none"})

@@ -1,0 +1,167 @@
+"""From what a user says about a split to the split itself."""
+
+import numbers
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..data.variables import Variable
+from ..errors import OptionError, some
+from ..kernels.records import NONE, SURROGATE, TIE
+from ..learn.growth import grow_tree
+from ..model.splits import Split, Test
+from ..parallel import Job
+from ..search.curve import cutoff_curve
+from ..search.manual import complete
+from ..search.node import NodeSearch
+
+
+@dataclass(frozen=True)
+class SplitRequest:
+    """What is None is chosen automatically."""
+
+    variable: Any = None
+    at: Any = None
+    groups: Any = None
+    missing: Any = None
+
+
+def resolve(request: SplitRequest, node: NodeSearch, job: Job) -> Split:
+    if not len(node.train):
+        raise OptionError("This node has no training rows, so it cannot be split.")
+    if request.at is not None and request.groups is not None:
+        raise OptionError("Give either at= or groups=, not both.")
+    named = request.at is not None or request.groups is not None
+    if request.variable is None and named:
+        raise OptionError("at= and groups= need a variable.")
+    if request.variable is None:
+        test, found = _best_of_all(node, job)
+        position = test.variable
+    else:
+        position = node.problem.data.position_of(request.variable)
+    variable = node.problem.data.variables[position]
+
+    if request.at is not None:
+        test = _at(request.at, position, variable)
+    elif request.groups is not None:
+        test = _in_groups(request.groups, position, node)
+    elif request.missing is not None:
+        test = _best_given_missing(node, position, _missing_branch(request.missing, 2))
+    elif request.variable is not None:
+        test, found = _best_on(node, position)
+    automatic = not named and request.missing is None
+    missing = found if automatic else _missing_branch(request.missing, test.n_branches)
+    if test.n_branches == 1 and missing != 1:
+        raise OptionError(
+            'A split needs two branches: give a cutoff, more groups, or missing="branch".'
+        )
+    return complete(node, test, None if missing == NONE else missing, job)
+
+
+def _best_of_all(node: NodeSearch, job: Job) -> tuple[Test, int]:
+    problem = node.problem
+    if problem.limits.lookahead:
+        limits = problem.limits._replace(min_split=2.0, max_purity=1.0, last_depth=1, max_depth=3)
+        objective = replace(problem.objective, criterion=node.criterion)
+        grown = grow_tree(problem, node.train, objective, limits, job, final=True).structure
+        if len(grown) > 1:
+            return grown.split(0).test, grown.split(0).missing
+    for best in node.ranking(job)[:1]:
+        if best.test and best.goodness > 0:
+            return best.test, best.missing
+    raise OptionError(
+        f"No split improves this node and keeps min_samples_leaf={problem.limits.min_leaf:.0f} "
+        "cases on each side. Name a variable and a cutoff to split it anyway."
+    )
+
+
+def _best_on(node: NodeSearch, position: int, policy: int | None = None) -> tuple[Test, int]:
+    (best,) = node.candidates([position], policy)
+    if best.test is None:
+        raise _cannot_split(node, position)
+    return best.test, best.missing
+
+
+def _best_given_missing(node: NodeSearch, position: int, missing: int | None) -> Test:
+    if node.problem.data.variables[position].nominal:
+        return _best_on(node, position, SURROGATE)[0]  # The levels are grouped without the gaps.
+    curve = cutoff_curve(node, position, missing)
+    if not curve.allowed.any():
+        raise _cannot_split(node, position)
+    goodness = np.where(curve.allowed, curve.goodness, -1.0)
+    return Test.at(
+        position, [float(curve.cutoffs[np.argmax(goodness * (1 + TIE) >= goodness.max())])]
+    )
+
+
+def _cannot_split(node: NodeSearch, position: int) -> OptionError:
+    return OptionError(
+        f"{node.problem.data.variables[position].name!r} has no split of this node that keeps "
+        f"min_samples_leaf={node.problem.limits.min_leaf:.0f} cases on each side. "
+        "Name a cutoff or groups to split it anyway."
+    )
+
+
+def _is_list(value: Any) -> bool:
+    return (
+        isinstance(value, Iterable)
+        and not isinstance(value, str | bytes)
+        and getattr(value, "ndim", 1) > 0
+    )
+
+
+def _at(at: Any, position: int, variable: Variable) -> Test:
+    if variable.nominal:
+        raise OptionError(f"{variable.name!r} is a category with no order: give groups=, not at=.")
+    cutoffs = sorted({variable.parse_cutoff(each) for each in (at if _is_list(at) else [at])})
+    if variable.has_levels and 0 in cutoffs:
+        raise OptionError(
+            f"No level of {variable.name!r} is below {variable.levels[0]!r}. "
+            "A cutoff is the first level of the upper branch."
+        )
+    return Test.at(position, cutoffs)
+
+
+def _in_groups(groups: Any, position: int, node: NodeSearch) -> Test:
+    variable = node.problem.data.variables[position]
+    if not variable.has_levels:
+        raise OptionError(
+            f"{variable.name!r} has no levels to group: give at=, or name it in categorical=."
+        )
+    groups = list(groups) if _is_list(groups) else []
+    codes = [
+        [variable.code_of(each) for each in group] if _is_list(group) else [] for group in groups
+    ]
+    if not codes or not all(codes):
+        raise OptionError(
+            f"groups must be a list of lists of levels of {variable.name!r}, none empty."
+        )
+    times = np.bincount(
+        [code for group in codes for code in set(group)], minlength=len(variable.levels)
+    )
+    if np.any(times > 1):
+        twice = some(variable.levels[code] for code in np.flatnonzero(times > 1))
+        raise OptionError(f"groups puts these levels of {variable.name!r} in two groups: {twice}.")
+    values = node.problem.data.values[position][node.train.rows]
+    seen = np.bincount(values[~np.isnan(values)].astype(np.int64), minlength=len(times)) > 0
+    if np.any(seen & (times == 0)):
+        left_out = some(variable.levels[code] for code in np.flatnonzero(seen & (times == 0)))
+        raise OptionError(
+            f"groups leaves out levels of {variable.name!r} in this node: {left_out}."
+        )
+    return Test.of_groups(position, [sorted(set(group)) for group in codes])
+
+
+def _missing_branch(missing: Any, n_branches: int) -> int | None:
+    if missing is None:
+        return None
+    if isinstance(missing, str) and missing == "branch":
+        return n_branches
+    whole = isinstance(missing, numbers.Integral) and not isinstance(missing, bool)
+    if whole and 0 <= missing < n_branches:
+        return int(missing)
+    raise OptionError(
+        f'missing must be a branch from 0 to {n_branches - 1}, or "branch", not {missing!r}.'
+    )

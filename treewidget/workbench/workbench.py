@@ -1,0 +1,171 @@
+"""The calls that change the tree."""
+
+import threading
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from ..errors import OptionError, TreeWidgetError, suggest
+from ..evaluate.metrics import metrics_table
+from ..export.tree import Tree
+from ..learn.options import Options
+from ..parallel import Job
+from . import edits
+from .edits import Call, State
+from .history import History, Listeners
+from .reading import Reading
+from .study import Study
+from .waiting import with_progress_bar
+
+Edit = Callable[[State, Job], State]
+
+
+class Workbench(Reading):
+    """A table, the tree that is being built on it, and every earlier state."""
+
+    def __init__(self, data: Any, target: Hashable, **options: Any) -> None:
+        chosen = Options(target).changed(options)
+        first = with_progress_bar(
+            lambda job: edits.start(Study.prepare(data, chosen, job), job), Job(chosen.n_jobs)
+        )
+        self._history: History[State] | None = History(first)
+        self._stored: dict[str, State] = {}
+        self._changes: Listeners[Tree] = Listeners()
+        self._editing = threading.RLock()  # Clicks may arrive on another thread.
+
+    @property
+    def _timeline(self) -> History[State]:
+        if self._history is None:
+            raise TreeWidgetError("This explorer is closed, and has released its data.")
+        return self._history
+
+    @property
+    def _state(self) -> State:
+        return self._timeline.current
+
+    def split(
+        self,
+        node: int,
+        variable: Any = None,
+        *,
+        at: Any = None,
+        groups: Any = None,
+        missing: int | str | None = None,
+        criterion: str | None = None,
+        method: str | None = None,
+    ) -> list[int]:
+        """Split a node, replacing any split that it had, and return its children's ids.
+
+        `at` is a cutoff or several, `groups` is a list of lists of levels, and `missing` is a
+        branch's number or "branch". What is left out is chosen automatically.
+        """
+        chosen = {"variable": variable, "at": at, "groups": groups, "missing": missing}
+        model = self._call("split", node=node, **chosen, criterion=criterion, method=method).model
+        return [
+            int(model.structure.ids[at]) for at in model.structure.children(model.position(node))
+        ]
+
+    def grow(self, node: int, depth: int | None = None, method: str | None = None) -> None:
+        """Grow below a node, replacing what was there, and prune what was added.
+
+        With `depth`, grow that many levels and keep them all.
+        """
+        self._call("grow", node=node, depth=depth, method=method)
+
+    def prune(self, node: int) -> None:
+        """Make a node a leaf."""
+        self._call("prune", node=node)
+
+    def select_subtree(self, leaves: int) -> None:
+        """Show the member of the pruning sequence with so many leaves, in place of any edits."""
+        self._call("select_subtree", leaves=leaves)
+
+    def configure(self, **options: Any) -> None:
+        """Change options and rebuild, as one step that can be undone."""
+        self._edit(lambda state, job: edits.apply(state, Call("configure", options), job))
+
+    def undo(self) -> bool:
+        """Take back the last edit. Returns whether there was one."""
+        return self._travel(-1)
+
+    def redo(self) -> bool:
+        """Repeat the edit that was last undone. Returns whether there was one."""
+        return self._travel(+1)
+
+    def store(self, name: str) -> None:
+        """Keep the current tree in memory under a name, replacing any of that name."""
+        if not isinstance(name, str) or not name.strip():
+            raise OptionError(f"A stored tree's name must be some text, not {name!r}.")
+        self._stored[name] = self._state
+        self._refresh("")
+
+    def restore(self, name: str) -> None:
+        """Go back to a stored tree and its options, as one step that can be undone."""
+
+        def restored(state: State, job: Job) -> State:
+            if not isinstance(name, str) or name not in self._stored:
+                hint = suggest(name, self._stored) if self._stored else "None is stored yet."
+                raise OptionError(f"No tree is stored as {name!r}. {hint}")
+            return replace(self._stored[name], remark="")
+
+        self._edit(restored)
+
+    def compare(self) -> pd.DataFrame:
+        """One row for each stored tree, with its size and its metrics on train and test."""
+        rows = []
+        for name, state in self._stored.items():
+            table = metrics_table(state.model, state.study.data)
+            scores = {
+                f"{on}_{metric}": table.at[metric, on] for metric in table.index for on in table
+            }
+            rows.append({"name": name, "leaves": state.model.n_leaves, **scores})
+        return pd.DataFrame(rows, columns=None if rows else ["name", "leaves"])
+
+    def on_change(self, callback: Callable[[Tree], object]) -> Callable[[], None]:
+        """Call `callback(tree)` after every change. Returns a function that unsubscribes."""
+        return self._changes.add(callback)
+
+    def _call(self, name: str, **arguments: Any) -> State:
+        call = Call.of(name, **arguments)
+        return self._edit(lambda state, job: edits.apply(state, call, job))
+
+    def _edit(self, edit: Edit) -> State:
+        """The new state is whole before it replaces the old, so a failure changes nothing."""
+        old = self._state
+        try:
+            new = with_progress_bar(lambda job: edit(old, job), old.study.new_job())
+        except TreeWidgetError as error:
+            self._refuse(error)
+            raise
+        self._commit(old, new)
+        return new
+
+    def _commit(self, old: State, new: State) -> None:
+        with self._editing:
+            if self._state.model is not old.model:
+                raise OptionError("The tree changed while this edit was being made. Try it again.")
+            changed = new.model is not old.model
+            (self._timeline.push if changed else self._timeline.amend)(new)
+            self._refresh(new.remark)
+        if changed:
+            self._changes.tell(Tree(new.model))
+
+    def _travel(self, steps: int) -> bool:
+        with self._editing:
+            if not self._timeline.can_move(steps):
+                return False
+            self._timeline.move(steps)
+            self._timeline.amend(replace(self._state, remark=""))
+            self._refresh("")
+        self._changes.tell(self.tree)
+        return True
+
+    # A view overrides these two.
+
+    def _refresh(self, remark: str) -> None:
+        """The state has changed."""
+
+    def _refuse(self, error: TreeWidgetError) -> None:
+        """An edit is about to raise."""
