@@ -11,6 +11,9 @@ COLUMNS = {
     "odd": RANDOM.choice([0.0, -0.0, np.nan, -np.nan, np.inf, -np.inf, 5e-324, -5e-324, 1.0], 5000),
     "some alike in their high bits": 1 + RANDOM.integers(0, 2**24, 5000) * 2.0**-52,
     "all alike in their high bits": -1 - RANDOM.integers(0, 900, 5000) * 2.0**-52,
+    "counted": RANDOM.choice([-7.0, -0.0, 0.0, 3.0, 4000.0, np.nan], 5000),
+    "huge": RANDOM.choice([1e300, np.nan], 5000),
+    "infinite": np.full(5000, np.inf),
     "empty": np.full(5000, np.nan),
 }
 

@@ -21,15 +21,15 @@ def as_frame(data: Any, role: str = "data") -> pd.DataFrame:
 
 
 class Source:
-    """Gives back the table's rows. Numbers are rebuilt from their encoding, not kept twice."""
+    """Gives back the table's rows. What its encoding holds in full is not kept twice."""
 
     def __init__(self, frame: pd.DataFrame, variables: Sequence[Variable], values: Floats) -> None:
         self.index, self.columns = frame.index.copy(deep=True), frame.columns.copy()
-        self._encoded: dict[Hashable, tuple[Floats, Any]] = {}
+        self._encoded: dict[Hashable, tuple[Floats, Any, tuple[Any, ...]]] = {}
         for variable, encoded in zip(variables, values, strict=True):
             dtype = frame[variable.name].dtype
-            if variable.kind == "number" and _survives(dtype, encoded):
-                self._encoded[variable.name] = encoded, dtype
+            if _survives(variable, dtype, encoded):
+                self._encoded[variable.name] = encoded, dtype, variable.levels
         self._copied = {
             name: column.array.copy() for name, column in frame.items() if name not in self._encoded
         }
@@ -42,8 +42,11 @@ class Source:
             kept = self._copied[name][rows]
             # Saying `object` stops pandas 3 from turning such a column into another type.
             return pd.Series(kept, name=name, dtype=object if kept.dtype.name == "object" else None)
-        encoded, dtype = self._encoded[name]
-        return pd.Series(encoded[rows].astype(dtype), name=name, copy=False)
+        encoded, dtype, levels = self._encoded[name]
+        values = (
+            np.array(levels, object)[encoded[rows].astype(np.intp)] if levels else encoded[rows]
+        )
+        return pd.Series(values.astype(dtype), name=name, dtype=dtype, copy=False)
 
     def frame(self, rows: Ints | slice = slice(None)) -> pd.DataFrame:
         frame = pd.concat([self.column(name, rows) for name in self.columns], axis=1)
@@ -51,7 +54,11 @@ class Source:
         return frame
 
 
-def _survives(dtype: Any, encoded: Floats) -> bool:
+def _survives(variable: Variable, dtype: Any, encoded: Floats) -> bool:
+    """Whether the encoding holds all that the column did."""
+    if variable.has_levels:
+        texts = all(type(level) is str for level in variable.levels)
+        return texts and not variable.has_missing and pd.api.types.is_object_dtype(dtype)
     if not isinstance(dtype, np.dtype) or dtype.kind not in "iuf" or dtype.itemsize > 8:
         return False
     return dtype.kind == "f" or bool(encoded.min() > -(2**53) and encoded.max() < 2**53)

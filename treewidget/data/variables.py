@@ -79,7 +79,9 @@ class Variable:
         if (getattr(times, "tz", None) is None) != (self.timezone is None):
             having = "have a" if self.timezone else "have no"
             raise DataError(f"The dates in column {self.name!r} must {having} time zone.")
-        plain = times.tz_convert(None) if isinstance(times, pd.DatetimeIndex) and times.tz else times
+        plain = (
+            times.tz_convert(None) if isinstance(times, pd.DatetimeIndex) and times.tz else times
+        )
         unit = "M8[us]" if self.kind == "date" else "m8[us]"
         return np.where(times.isna(), np.nan, plain.to_numpy().astype(unit).view(np.int64))
 
@@ -157,6 +159,8 @@ def kind_of(column: pd.Series) -> Kind:
         return "number"
     if dtype.kind in "Mm":
         return "date" if dtype.kind == "M" else "duration"
+    if len(column) and isinstance(column.iloc[0], str):  # No need to read the rest.
+        return "category"
     return _KIND_OF_OBJECTS.get(types.infer_dtype(column, skipna=True), "category")
 
 

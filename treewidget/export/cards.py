@@ -36,7 +36,7 @@ def cards(model: Model, positions: Iterable[int]) -> list[Card]:
     split_at, found = cache(structure.split), []
     for at in positions:
         node, estimates = structure.nodes[at], model.estimates[at]
-        decided = int(model.objective.decide(estimates[None])[0]) if classes else 0
+        decided = int(model.decisions[at]) if classes else 0
         found.append(
             Card(
                 id=int(node["id"]),

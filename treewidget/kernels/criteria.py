@@ -7,7 +7,7 @@ give it. That form does not cancel, so a split with no gain scores zero.
 import math
 
 from .compile import helper, kernel
-from .entries import CLASS_MASK, case_of, rank_of
+from .entries import BLOCK, CLASS_MASK, case_of, count_ones, rank_of
 from .records import (
     CASES,
     ENTROPY,
@@ -99,26 +99,37 @@ def combine(first: Floats, sign: float, second: Floats, result: Floats) -> None:
 
 
 @helper
-def sum_run(entries: Ints, start: int, centre: float, target: Target, total: Floats) -> int:
+def sum_run(
+    entries: Ints, start: int, centre: float, target: Target, total: Floats, weighted: bool
+) -> int:
     """Set `total` to that of the run of equal values at `start`, and return where it ends."""
     for k in range(len(total)):
         total[k] = 0.0
     rest = entries[start:]
     cases = mass = first_class = moment = 0.0
-    length = 0
-    for i in range(len(rest)):
-        entry = rest[i]
+    length = n_ones = 0
+    if target.key_shift == 0 and target.n_classes == 2:  # Rows differ only in class: count bits.
+        while length + BLOCK <= len(rest) and rank_of(rest[length + BLOCK - 1]) == rank_of(rest[0]):
+            n_ones += count_ones(rest[length:])
+            length += BLOCK
+        moment = n_ones * (target.table[1]["mass"] if weighted else 1.0)
+        first_class = (length - n_ones) * (target.table[0]["mass"] if weighted else 1.0)
+        cases, mass = float(length), first_class + moment
+    tail = rest[length:]
+    for i in range(len(tail)):
+        entry = tail[i]
         if rank_of(entry) != rank_of(rest[0]):
             break
         case = case_of(entry, target)
+        added = case["mass"] if weighted else case["cases"]
         cases += case["cases"]
-        mass += case["mass"]
+        mass += added
         if target.n_classes > 2:
-            total[SUMS + (entry & CLASS_MASK)] += case["mass"]
+            total[SUMS + (entry & CLASS_MASK)] += added
         else:
-            part = case["mass"] * (case["response"] - centre)
+            part = added * (case["response"] - centre)
             moment += part
-            first_class += case["mass"] - part
+            first_class += added - part
         length += 1
     total[CASES] = cases
     total[MASS] = mass

@@ -1,5 +1,7 @@
 """Choosing a node's split among all variables, and dividing its lists by it."""
 
+import numpy as np
+
 from .compile import helper
 from .entries import count_present, move_to_front, rank_of, row_of
 from .records import (
@@ -66,12 +68,15 @@ def choose_greedily(
 def mark_rows(
     entries: Ints, column: Record, position: int, missing: int, groups: Bytes, marks: Bytes
 ) -> None:
-    n_present = count_present(entries)
+    n_present, nominal, own = (
+        count_present(entries),
+        column["nominal"],
+        groups[column["first_slot"] :],
+    )
     for i in range(n_present):
-        if column["nominal"]:
-            marks[row_of(entries[i])] = groups[column["first_slot"] + rank_of(entries[i])]
-        else:
-            marks[row_of(entries[i])] = i >= position
+        marks[row_of(entries[i])] = (
+            own[np.uint64(rank_of(entries[i]))] if nominal else i >= position
+        )
     for i in range(n_present, len(entries)):
         marks[row_of(entries[i])] = UNDECIDED if missing == NONE else missing
 

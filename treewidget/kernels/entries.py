@@ -52,6 +52,37 @@ def count_present(entries: Ints) -> int:
 
 
 @kernel
+def sort_by_counting(values: Floats, rows: Ints, labels: Ints, cursors: Ints, result: Ints) -> bool:
+    """Sort in linear time, if the values are whole and span fewer numbers than `cursors` has."""
+    low, high = np.inf, -np.inf
+    for i in range(len(rows)):
+        value = values[rows[i]]
+        if value == value:
+            low, high = min(low, value), max(high, value)
+            if value != np.floor(value) or not high - low < len(cursors) - 1:
+                return False
+    gaps = int(high - low) + 1 if high >= low else 0
+    for slot in range(gaps + 1):
+        cursors[slot] = 0
+    for i in range(len(rows)):
+        value = values[rows[i]]
+        cursors[int(value - low) if value == value else gaps] += 1
+    rank = start = 0
+    for slot in range(gaps + 1):  # A cursor holds its value's rank, and its next free position.
+        count = cursors[slot]
+        cursors[slot] = (rank if slot < gaps else MISSING_RANK) << RANK_SHIFT | start
+        rank += count > 0
+        start += count
+    for i in range(len(rows)):
+        row = rows[i]
+        slot = int(values[row] - low) if values[row] == values[row] else gaps
+        position = cursors[slot] & ROW_MASK
+        result[position] = (cursors[slot] - position) | (row << ROW_SHIFT) | labels[row]
+        cursors[slot] += 1
+    return True
+
+
+@kernel
 def pack_keys(values: Floats, bits: Ints, rows: Ints, row_mask: int, keys: Ints) -> bool:
     """Write integers that sort as the values do, their lowest bits replaced by the row.
 

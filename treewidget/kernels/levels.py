@@ -36,7 +36,7 @@ def tabulate(entries: Ints, centre: float, target: Target, levels: Floats, ranks
     n_levels = start = 0
     while start < len(entries):
         ranks[n_levels] = rank_of(entries[start])
-        start = sum_run(entries, start, centre, target, levels[n_levels])
+        start = sum_run(entries, start, centre, target, levels[n_levels], True)
         n_levels += 1
     return n_levels
 

@@ -51,7 +51,7 @@ def enter_node(
     total = totals[OF_NODE]
     # Centring on a row first makes a constant response exactly constant.
     centre = 0.0 if target.n_classes else case_of(rows[0], target)["response"]
-    sum_run(rows, 0, centre, target, total)
+    sum_run(rows, 0, centre, target, total, True)
     if target.n_classes:
         return centre, class_impurity(total, target.criterion, target.costs)
     if medians is not None:
@@ -91,7 +91,7 @@ def search_variable(
 
     policy, alone, bonus, share = SURROGATE, NOT_FOUND, 0.0, 1.0
     if n_present < len(entries):
-        sum_run(entries, n_present, centre, target, lacking)
+        sum_run(entries, n_present, centre, target, lacking, True)
         policy = limits.missing
         if policy == BRANCH and lacking[CASES] < limits.min_leaf:
             policy = SIDE  # Too few for a leaf of their own.
@@ -191,7 +191,7 @@ def fill_goodness(
     """Set the goodness at each position between two values, and at both ends, with no limits."""
     n_present = count_present(entries)
     total, lacking, left = totals[OF_PRESENT], totals[OF_GAPS], totals[OF_LEFT]
-    sum_run(entries, n_present, centre, target, lacking)
+    sum_run(entries, n_present, centre, target, lacking, True)
     combine(totals[OF_NODE], -1.0 if gaps == ASIDE else 0.0, lacking, total)
     share = total[MASS] / totals[OF_NODE, MASS]
     if medians is not None:
@@ -205,5 +205,5 @@ def fill_goodness(
         scores[position] = share * goodness(left, total, target.criterion, target.costs)
         if position == n_present:
             return
-        position = sum_run(entries, position, centre, target, lacking)
+        position = sum_run(entries, position, centre, target, lacking, True)
         combine(left, 1.0, lacking, left)

@@ -100,9 +100,15 @@ def weigh_branches(
     """Sum the weight under each mark, and return the heaviest branch."""
     for branch in range(n_branches):
         weights[branch] = 0.0
-    weights[UNDECIDED] = 0.0
+    weights[UNDECIDED] = first = second = 0.0
     for i in range(len(rows)):
-        weights[marks[row_of(rows[i])]] += case_of(rows[i], target)["weight"]
+        mark, weight = marks[row_of(rows[i])], case_of(rows[i], target)["weight"]
+        if mark < 2:  # Sums in registers do not wait for each other as those in memory do.
+            first += weight * (1 - mark)
+            second += weight * mark
+        else:
+            weights[mark] += weight
+    weights[0], weights[1] = first, second
     heaviest = 0
     for branch in range(1, n_branches):
         if weights[branch] > weights[heaviest] * (1 + TIE):

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..data.sampling import Sample
 from ..kernels import growth
-from ..kernels.records import NONE, Arrays, Floats, Ints, Limits, Records
+from ..kernels.records import Arrays, Floats, Ints, Limits, Records
 from ..model.model import Model
 from ..model.objective import Objective
 from ..model.structure import Structure, concatenate, gather, join_records, set_offsets
@@ -90,5 +90,5 @@ def _assemble(
     order = np.argsort(spans["start"] << 32 | spans["depth"], kind="stable")
     nodes = arrays.nodes.take(order)
     nodes["id"], nodes["share"] = np.arange(len(nodes)), spans["share"][order]
-    nodes["criterion"], nodes["origin"] = problem.objective.criterion, NONE
+    nodes["criterion"], nodes["origin"] = problem.objective.criterion, nodes["id"]
     return Structure(gather(arrays, nodes)), (spans["stop"] - spans["start"])[order]

@@ -105,6 +105,9 @@ class Model:
         structure, kept = self.structure.keeping(splits)
         return replace(self, structure=structure, train=self.train[kept], test=self.test[kept])
 
+    def numbered(self, ids: Ints) -> "Model":
+        return replace(self, structure=self.structure.numbered(ids))
+
     def pruned(self, at: int) -> "Model":
         splits = ~self.structure.is_leaf
         splits[at : self.structure.end(at)] = False

@@ -55,13 +55,14 @@ class Objective:
 
     def probabilities(self, totals: Floats) -> Floats:
         masses = self.masses(totals)
-        return np.asarray(masses / masses.sum(axis=1, keepdims=True))
+        return np.asarray(masses / np.einsum("nk->n", masses)[:, None])
 
     def decide(self, probabilities: Floats) -> Ints:
         """The cheapest class. A tie goes to the first."""
-        # einsum, since a threaded BLAS would fight our own threads for the cores.
-        expected = np.einsum("nj,ji->ni", probabilities, self.costs)
-        return np.asarray(np.argmax(expected <= expected.min(axis=1)[:, None] * (1 + TIE), axis=1))
+        # By class, then node: NumPy reduces a short last axis slowly. And einsum, since a threaded
+        # BLAS would fight our own threads for the cores.
+        expected = np.einsum("ji,jn->in", self.costs, np.ascontiguousarray(probabilities.T))
+        return np.asarray(np.argmax(expected <= expected.min(axis=0) * (1 + TIE), axis=0))
 
     def centres(self, totals: Floats) -> Floats:
         return totals[:, MEDIAN if self.by_median else MEAN]

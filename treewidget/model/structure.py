@@ -135,7 +135,7 @@ class Structure:
 
     def grafted(self, at: int, branch: "Structure") -> "Structure":
         """Replace the subtree at a position. Its root keeps its id, and the rest get new ones."""
-        new = branch.nodes.copy()
+        new = join_records([branch.nodes])
         new["id"] = self.ids.max() + np.arange(len(new))
         new["origin"] = NONE
         for field in ("id", "share", "origin"):
@@ -147,17 +147,16 @@ class Structure:
         ]
         return Structure(concatenate(parts))
 
-    def with_fields(self, **fields: Any) -> "Structure":
-        nodes = self.nodes.copy()
-        for name, values in fields.items():
-            nodes[name] = values
+    def numbered(self, ids: Ints) -> "Structure":
+        nodes = join_records([self.nodes])
+        nodes["id"] = ids
         return Structure(gather(self.arrays, nodes))
 
     # --- Routing.
 
     def with_variables(self, used: Ints) -> "Structure":
         """The same tree over a matrix that has only these variables, in this rising order."""
-        arrays = gather(self.arrays, self.nodes.copy())
+        arrays = gather(self.arrays, join_records([self.nodes]))
         for records in (arrays.tests, arrays.terms):
             named = records["variable"] != NONE
             records["variable"][named] = np.searchsorted(used, records["variable"][named])
@@ -234,7 +233,7 @@ def concatenate(parts: Sequence[Arrays]) -> Arrays:
 
 
 def join_records(parts: Sequence[Records]) -> Records:
-    """As plain bytes: NumPy would copy records field by field, many times slower."""
+    """A new array of them all, copied as bytes: NumPy copies records far slower, by field."""
     return np.concatenate([part.view(np.uint8) for part in parts]).view(parts[0].dtype)
 
 

@@ -7,6 +7,8 @@ from ..kernels import entries
 from ..kernels.records import Floats, Ints
 from ..parallel import Job
 
+_MOST_COUNTED = 4096  # More places to write to at once would not stay in the cache.
+
 
 def sort_columns(data: Dataset, job: Job) -> Ints:
     """For each variable, the entries of the training rows in order of value."""
@@ -22,6 +24,8 @@ def sort_columns(data: Dataset, job: Job) -> Ints:
 
 
 def sort_into(result: Ints, values: Floats, rows: Ints, labels: Ints) -> Ints:
+    if entries.sort_by_counting(values, rows, labels, np.empty(_MOST_COUNTED, np.int64), result):
+        return result
     row_mask = (1 << len(values).bit_length()) - 1
     lossy = entries.pack_keys(values, values.view(np.int64), rows, row_mask, result)
     result.sort()

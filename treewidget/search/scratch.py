@@ -10,6 +10,7 @@ from ..kernels.lookahead import Grower, Trials
 from ..kernels.records import Arrays, Bytes, Floats, Ints, Limits, Medians, Search, Target, Work
 from ..kernels.search import enter_node
 from ..kernels.surrogates import StandIns, new_stand_ins
+from ..model.structure import join_records
 from .problem import Problem
 
 _NODES_PER_CALL = 8192
@@ -96,5 +97,5 @@ class Scratch:
         n_nodes, n_tests, n_steps = counts.tolist()
         counts[:] = 0
         written = spans[:n_nodes], nodes[:n_nodes], tests[:n_tests], steps[:n_steps]
-        spans, *copies = (part.view(np.uint8).copy().view(part.dtype) for part in written)
+        spans, *copies = (join_records([part]) for part in written)
         return spans, Arrays(copies[0], copies[1], copies[2], np.empty(0, records.TERM))

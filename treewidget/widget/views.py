@@ -12,7 +12,7 @@ from ..model.model import Model
 from ..workbench.edits import State
 from .messages import Member, Sequence, Skeleton, View
 
-_CARDS_SENT = 127  # As many as the browser opens with.
+_CARDS_SENT = 63  # The top of the tree. The browser asks for the rest as it needs them.
 _MEMBERS_SENT = 200
 
 

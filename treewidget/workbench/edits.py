@@ -81,8 +81,9 @@ def start(study: Study, job: Job) -> State:
         )
     automatic = study.fit(job)
     model = automatic.member(automatic.chosen)
-    numbered = model.structure.with_fields(id=np.arange(len(model.structure)))
-    return State(study, replace(model, structure=numbered), automatic.chosen)
+    if automatic.chosen is not None:
+        model = model.numbered(np.arange(len(model.structure)))
+    return State(study, model, automatic.chosen)
 
 
 def split(state: State, job: Job, node: Any, criterion: str | None = None, **request: Any) -> State:
@@ -155,7 +156,7 @@ def select_subtree(state: State, job: Job, leaves: Any) -> State:
     remark = "The subtree replaced your edits. Undo brings them back." if state.edited else ""
     return State(
         state.study,
-        replace(model, structure=model.structure.with_fields(id=ids)),
+        model.numbered(ids),
         step,
         remark=remark,
     )

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import OrderedDict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..data.dataset import Dataset, read_dataset
@@ -51,9 +51,9 @@ class Study:
     def fit(self, job: Job) -> Fit:
         if self.automatic is None:
             data = self.data
-            found = fit(self.problem, self.options, data.train, data.test, self.problem.limits, job)
-            marked = found.maximal.structure.with_fields(origin=found.maximal.structure.ids)
-            self.automatic = replace(found, maximal=replace(found.maximal, structure=marked))
+            self.automatic = fit(
+                self.problem, self.options, data.train, data.test, self.problem.limits, job
+            )
         return self.automatic
 
     def count(self, structure: Structure, train: Sample, test: Sample, job: Job) -> Model:

@@ -108,7 +108,9 @@ function CostPlot({ sequence: { members, shown, lowest, judge }, series }: Props
           )}
           {series.map((name) => {
             const ys = members.map((member) => y(member[name] as number));
-            const dots = xs.map((at, i) => (at - (xs[i - 1] ?? 0) > DOT_GAP ? `M${at} ${ys[i]}h0` : ""));
+            const dots = xs.map((at, i) =>
+              at - (xs[i - 1] ?? 0) > DOT_GAP ? `M${at} ${ys[i]}h0` : "",
+            );
             return (
               <g key={name}>
                 <path class={`tw-line tw-${name}`} d={polyline(xs, ys)} />

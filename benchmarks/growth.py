@@ -1,0 +1,53 @@
+"""Whole trees, beside the peers."""
+
+from functools import partial
+
+from treewidget import TreeExplorer
+
+from . import peers
+from .tables import flights, synthetic
+from .timing import race, race_heading, seconds
+
+UNPRUNED = {"test": None, "cv": None}
+
+
+def ours(frame, **options):
+    def build(rows):
+        TreeExplorer(rows, "y", **peers.LIMITS, **options).close()
+
+    build(frame[:2000])  # Loads the compiled code.
+    return seconds(partial(build, frame))
+
+
+def full_trees():
+    race_heading()
+    for name, frame in (("1,000,000 x 20", synthetic(1_000_000)), ("flights", flights())):
+        time = ours(frame, **UNPRUNED)
+        race(name, time, "scikit-learn", seconds(partial(peers.scikit_learn, frame)))
+        race(name, time, "XGBoost `exact`", seconds(partial(peers.xgboost_exact, frame)))
+
+
+def cross_validation():
+    race_heading()
+    for name, frame in (("100,000 x 20", synthetic(100_000)), ("flights", flights())):
+        theirs = peers.rpart_seconds(frame)
+        race(f"{name}, surrogates", ours(frame, test=None, missing="surrogate"), "rpart", theirs)
+        race(f"{name}, default", ours(frame, test=None), "rpart", theirs)
+    frame = synthetic(100_000, missing=0.1)
+    time = ours(frame, test=None, missing="surrogate")
+    race("100,000 x 20, surrogates, 10% missing", time, "rpart", peers.rpart_seconds(frame))
+
+
+def variants():
+    race_heading()
+    table = partial(synthetic, 200_000)
+    for name, frame, criterion in (
+        ("Regression", table(target="amount"), "squared_error"),
+        ("Entropy", table(), "entropy"),
+        ("Five classes", table(target="five"), "gini"),
+        ("Weights", table().assign(w=lambda rows: 0.5 + rows.index % 97 / 40), "gini"),
+        ("10% missing", table(missing=0.1), "gini"),
+        ("Absolute error", table(target="amount"), "absolute_error"),
+    ):
+        time = ours(frame, **UNPRUNED, criterion=criterion, weights="w" if "w" in frame else None)
+        race(name, time, "scikit-learn", seconds(partial(peers.scikit_learn, frame, criterion)))

@@ -1,0 +1,51 @@
+"""The other tree learners, from a DataFrame with target `y` to a finished tree."""
+
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+LIMITS = {"min_samples_split": 20, "min_samples_leaf": 7, "max_depth": 30}
+
+_RPART = """
+suppressMessages(library(rpart))
+data <- read.csv(commandArgs(TRUE)[1], stringsAsFactors = TRUE)
+control <- rpart.control(minsplit = 20, minbucket = 7, maxdepth = 30, cp = 0, xval = 10)
+cat(system.time({
+  fit <- rpart(y ~ ., data, method = "class", control = control)
+  prune(fit, cp = fit$cptable[which.min(fit$cptable[, "xerror"]), "CP"])
+})[["elapsed"]])
+"""
+
+
+def numbered(frame):
+    """Text as level numbers: the peers' fastest way, though it searches fewer groupings."""
+    x = frame.drop(columns=["y", "w"], errors="ignore")
+    return x.assign(
+        **{name: pd.factorize(x[name])[0] for name in x.select_dtypes(exclude="number")}
+    )
+
+
+def scikit_learn(frame, criterion="gini", **options):
+    kind = DecisionTreeRegressor if criterion.endswith("error") else DecisionTreeClassifier
+    tree = kind(criterion=criterion, random_state=0, **LIMITS | options)
+    return tree.fit(numbered(frame), frame["y"], sample_weight=frame.get("w"))
+
+
+def xgboost_exact(frame):
+    import xgboost
+
+    # Squared error on 0 and 1 is Gini, and its hessians count rows.
+    options = {"tree_method": "exact", "max_depth": 30, "min_child_weight": 7, "lambda": 0}
+    return xgboost.train(options, xgboost.DMatrix(numbered(frame), frame["y"]), num_boost_round=1)
+
+
+def rpart_seconds(frame):
+    """By R's own clock, without starting R or reading the file."""
+    with tempfile.TemporaryDirectory() as folder:
+        script, table = Path(folder, "fit.R"), Path(folder, "data.csv")
+        script.write_text(_RPART)
+        frame.to_csv(table, index=False)
+        return float(subprocess.check_output(["Rscript", script, table], text=True))

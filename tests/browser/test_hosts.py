@@ -1,0 +1,91 @@
+"""The widget in other places, and through a notebook's life."""
+
+import textwrap
+
+from playwright.sync_api import expect
+
+from tests.browser.hosts import CREDIT, PATIENCE_MS, Page, serve
+
+EXPLORER = CREDIT + 'e = TreeExplorer(df, target="Status"); e'
+
+
+def prune_and_chart(page):
+    page.node(0).wait_for(timeout=PATIENCE_MS)
+    page.settle()
+    page.menu(0, "Prune")
+    expect(page.widget).to_contain_text("1 leaf")
+    page.button("Grow").click()
+    expect(page.node(2)).to_have_count(1)
+    page.tab("Lift")
+    expect(page.widget.locator(".tw-chart .trace")).to_have_count(8)
+
+
+def test_two_explorers_in_a_box_survive_a_reload(lab):
+    lab.open(
+        CREDIT + "import ipywidgets\n"
+        "e, f = TreeExplorer(df, 'Status', height=420), TreeExplorer(df, 'Price', height=420)\n"
+        "ipywidgets.VBox([e, f])"
+    )
+    other = lab.page.locator(".tw").nth(1)
+    lab.node(1).click()
+    lab.menu(1, "Prune")
+    expect(lab.widget).to_contain_text("edited")
+    expect(other).not_to_contain_text("edited")
+    nodes = lab.shown_nodes()
+    lab.page.evaluate("window.jupyterapp.commands.execute('docmanager:save')")
+    lab.page.reload()
+    expect(lab.node(1)).to_have_attribute("aria-selected", "true", timeout=PATIENCE_MS)
+    assert lab.shown_nodes() == nodes
+    lab.button("Undo").click()
+    expect(lab.widget).not_to_contain_text("edited")
+    expect(other).to_contain_text("regression tree")
+
+
+def test_a_busy_kernel_and_a_lost_one_are_announced(lab):
+    lab.open(
+        EXPLORER
+        + "\nfrom treewidget.widget import tabs; import time\ntabs.importances = lambda _: time.sleep(4) or []\ne"
+    )
+    lab.tab("Importance")
+    expect(lab.widget).to_contain_text("Waiting for Python")
+    lab.settle()
+    lab.page.evaluate("window.jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    expect(lab.widget.get_by_role("alert")).to_contain_text("The kernel is gone")
+    lab.tab("Tree")
+    lab.node(1).click()
+    expect(lab.node(1)).to_have_attribute("aria-selected", "true")
+
+
+def test_notebook_7(lab):
+    prune_and_chart(lab.open(EXPLORER, application="notebook"))
+
+
+def smoke(browser, address):
+    page = Page(browser)
+    page.page.goto(address)
+    prune_and_chart(page)
+    page.close()
+    # These hosts ask the internet for fonts and the like, which is no fault of the widget's.
+    assert [error for error in page.errors if "Failed to load resource" not in error] == []
+
+
+def test_voila(browser, server, tmp_path):
+    notebook = server.folder / server.write_notebook([EXPLORER])
+
+    def voila(port, _):
+        return ["voila", str(notebook), "--no-browser", "--Voila.ip=127.0.0.1", f"--port={port}"]
+
+    with serve(tmp_path, voila) as running:
+        smoke(browser, running.url)
+
+
+def test_marimo(browser, tmp_path):
+    cell = textwrap.indent(CREDIT + 'TreeExplorer(df, target="Status")', "    ")
+    app = f"import marimo\napp = marimo.App(width='full')\n@app.cell\ndef _():{cell}\n    return\n"
+    (tmp_path / "app.py").write_text(app)
+
+    def marimo(port, _):
+        return ["marimo", "run", "app.py", "--headless", "--host=127.0.0.1", f"--port={port}"]
+
+    with serve(tmp_path, marimo) as running:
+        smoke(browser, running.url)

@@ -1,0 +1,172 @@
+import gc
+import json
+import runpy
+import weakref
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.tables import UNPRUNED, credit, random_table, tiny
+from treewidget import TreeExplorer, TreeWidgetError
+
+ROOT = Path(__file__).parents[2]
+FIRST_PAGE = {"page": 0, "sort": None, "descending": False}
+
+
+def ask(explorer, name, revision=None, **arguments):
+    """Send a request as the browser does, and return the reply."""
+    replies = []
+    explorer.send = lambda content, buffers=None: replies.append(
+        json.loads(json.dumps(content, allow_nan=False))
+    )
+    revision = explorer.view["revision"] if revision is None else revision
+    explorer._handle_custom_msg(
+        {"id": 7, "name": name, "revision": revision, "arguments": arguments}, []
+    )
+    (reply,) = replies
+    return reply
+
+
+def test_the_typescript_types_are_those_of_the_python_messages():
+    written = runpy.run_path(str(ROOT / "js/protocol.py"))["render"]()
+    assert (ROOT / "js/src/protocol.ts").read_text() == written, "Run `make protocol`."
+
+
+@pytest.mark.parametrize("n_classes", [0, 2, 25])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        UNPRUNED | {"missing": "surrogate", "frequency": "f"},
+        {"missing": "branch", "weights": "w"},
+    ],
+)
+def test_every_panel_has_an_answer_for_every_kind_of_node_and_variable(n_classes, options):
+    frame = random_table(0, n=300, n_classes=n_classes, gaps=0.1)
+    frame["day"] = pd.Timestamp("2024-01-01", tz="Europe/Paris") + pd.to_timedelta(
+        frame["tied"] * 7, "h"
+    )
+    frame = frame.assign(
+        wait=frame["day"] - frame["day"].min(), same=1.0, none=np.nan, flag=frame["smooth"].isna()
+    )
+    frame["wild"] = frame["tied"].replace({0: -np.inf, 5: np.inf})
+    explorer = TreeExplorer(frame, "y", **options)
+    full, empty, _ = explorer.split(0, "tied", at=[2.2, 2.8], missing=0)
+    explorer.store("one")
+    requests = [
+        *(("charts", {"cls": 0}), ("performance", {}), ("importance", {}), ("comparison", {})),
+        ("setup", {"target": None, "kind": None}),
+        *(
+            ("lift", {"cls": 0, "on": "train", "paging": FIRST_PAGE | {"sort": n}})
+            for n in range(10)
+        ),
+        *(("rules", {"paging": FIRST_PAGE | {"sort": n}}) for n in range(5)),
+    ]
+    for node in (0, full, empty):
+        requests += [
+            ("scored", {"node": node, "on": "train", "paging": FIRST_PAGE | {"sort": n}})
+            for n in range(5)
+        ]
+        detail = ask(explorer, "node", node=node, criterion=None)["result"]
+        for ranked in detail["ranking"]:
+            subject = {"node": node, "criterion": detail["criterion"]}
+            found = ask(
+                explorer, "variable", **subject, variable=ranked["variable"], around=None, zoom=0
+            )["result"]
+            if ranked["split"]:
+                requests.append(("preview", subject | {"draft": found["draft"]}))
+            if found["plot"]:
+                around = {"around": found["plot"]["cutoffs"][0], "zoom": 2}
+                requests.append(("variable", subject | around | {"variable": ranked["variable"]}))
+    for name, arguments in requests:
+        assert "result" in ask(explorer, name, **arguments), (name, arguments, explorer.last_error)
+
+
+def test_the_offered_draft_makes_the_listed_split():
+    frame = random_table(3, n=200, gaps=0.2).assign(band=lambda rows: pd.cut(rows["smooth"], 5))
+    for variable, name in enumerate(frame.drop(columns="y")):
+        clicked, called = (TreeExplorer(frame, "y", grow=False) for _ in range(2))
+        subject = {"node": 0, "criterion": "gini"}
+        draft = ask(clicked, "variable", **subject, variable=variable, around=None, zoom=0)[
+            "result"
+        ]["draft"]
+        ask(clicked, "split", **subject, draft=draft)
+        called.split(0, name)
+        assert clicked.tree == called.tree
+
+
+def test_a_thinned_curve_keeps_its_maximum():
+    explorer = TreeExplorer(random_table(0, n=20_000), "y", grow=False)
+    plot = ask(explorer, "variable", node=0, variable=0, criterion="gini", around=None, zoom=0)[
+        "result"
+    ]["plot"]
+    assert len(plot["train"]) < 420 and sum(plot["bars"]) == 15_000
+    assert max(plot["train"]) == explorer.cutoff_curve(0, "smooth")["goodness"].max()
+
+
+def test_sorted_pages_are_those_of_a_full_sort():
+    explorer = TreeExplorer(credit(), "Status")
+    expected = explorer.scored_data().sort_values("p_bad", ascending=False, kind="stable").index
+    for page in (0, 9, 66):
+        paging = {"page": page, "sort": 4, "descending": True}
+        rows = ask(explorer, "scored", node=0, on="train", paging=paging)["result"]["rows"]
+        assert [int(row[0]) for row in rows] == expected[page * 50 : page * 50 + 50].tolist()
+
+
+def test_an_unchanged_setup_form_changes_no_option():
+    held = np.arange(4454) % 5 == 0
+    explorer = TreeExplorer(
+        credit(), "Status", test=held, costs={"bad": 3}, priors={"bad": 1, "good": 2}
+    )
+    before = explorer.tree
+    ask(
+        explorer,
+        "configure",
+        settings=ask(explorer, "setup", target=None, kind=None)["result"]["settings"],
+    )
+    assert explorer.tree == before and explorer.view["can_undo"]
+
+
+def test_requests_about_an_older_tree_are_dropped_or_refused():
+    explorer = TreeExplorer(credit(), "Status")
+    explorer.prune(2)
+    before = explorer.tree
+    assert ask(explorer, "node", revision=0, node=3, criterion=None) == {"id": 7, "stale": True}
+    assert "changed" in ask(explorer, "prune", revision=0, node=1)["error"]
+    assert "no request" in ask(explorer, "close")["error"]
+    assert explorer.tree == before
+
+
+def test_an_error_in_a_callback_shows_in_the_widget():
+    explorer = TreeExplorer(credit(), "Status")
+    explorer.on_change(lambda tree: 1 / 0)
+    ask(explorer, "prune", node=0)
+    assert "ZeroDivisionError" in explorer.status["text"] and explorer.last_error.__traceback__
+    assert explorer.view["n_leaves"] == 1
+
+
+def test_the_static_picture_is_valid_svg_with_the_text_as_it_is():
+    explorer = tiny(["<b>R&D</b>", "a\x00b"], **{'size "in"': ["<18", "O'Neil"]})
+    picture = ElementTree.fromstring(explorer._repr_mimebundle_()[0]["image/svg+xml"])
+    assert {"<b>R&D</b>", 'size "in"', "<18", "O'Neil"} <= set(picture.itertext())
+
+
+def test_the_synced_state_holds_no_row_and_is_small():
+    frame = credit().assign(Price=lambda rows: rows["Price"] + 0.123456)
+    state = repr(
+        TreeExplorer(frame.set_axis([f"person{i}" for i in frame.index]), "Status").get_state()
+    )
+    assert "person" not in state and ".123456," not in state and len(state) < 300_000
+
+
+def test_close_releases_the_data():
+    explorer = TreeExplorer(credit(), "Status")
+    tree, data = explorer.tree, weakref.ref(explorer._state.study.data)
+    explorer.close()
+    gc.collect()
+    assert data() is None and tree.n_leaves > 1
+    with pytest.raises(TreeWidgetError, match="closed"):
+        explorer.rules()
