@@ -22,7 +22,8 @@ import pathlib, re
 from benchmarks.tables import synthetic
 from treewidget import TreeExplorer
 def megabytes(field):
-    return int(re.search(field + r":\\s+(\\d+)", pathlib.Path("/proc/self/status").read_text())[1]) / 1024
+    status = pathlib.Path("/proc/self/status").read_text()
+    return int(re.search(field + r":\\s+(\\d+)", status)[1]) / 1024
 frame = synthetic(1_000_000)
 TreeExplorer(frame[:2000], "y").close()
 pathlib.Path("/proc/self/clear_refs").write_text("5")  # Forget the peak so far.

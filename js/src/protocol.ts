@@ -122,14 +122,53 @@ export interface Surrogate {
   agreement: number;
 }
 
+export interface Draft {
+  variable: number;
+  cutoffs: string;
+  groups: Array<Array<number>> | null;
+  missing: number | "branch" | null;
+}
+
+export interface Plot {
+  kind: string;
+  low: number;
+  high: number;
+  cutoffs: Array<number>;
+  texts: Array<string>;
+  train: Array<number>;
+  test: Array<number | null>;
+  bars: Array<number>;
+}
+
+export interface Level {
+  code: number;
+  name: string;
+  cases: number;
+  rate: number;
+}
+
+export interface Preview {
+  children: Array<Card>;
+  texts: Array<string>;
+  cutoffs: Array<number>;
+}
+
+export interface VariableDetail {
+  draft: Draft;
+  n_missing: number;
+  plot: Plot | null;
+  levels: Array<Level> | null;
+  preview: Preview | null;
+}
+
 export interface NodeDetail {
   card: Card;
   rule: string;
   class_cases: Array<number>;
   criterion: string;
-  variable: number | null;
   ranking: Array<Ranked>;
   surrogates: Array<Surrogate>;
+  first: VariableDetail | null;
 }
 
 export interface Confusion {
@@ -140,19 +179,6 @@ export interface Confusion {
 export interface Performance {
   metrics: Table;
   confusions: Array<Confusion>;
-}
-
-export interface Draft {
-  variable: number;
-  cutoffs: string;
-  groups: Array<Array<number>> | null;
-  missing: number | "branch" | null;
-}
-
-export interface Preview {
-  children: Array<Card>;
-  texts: Array<string>;
-  cutoffs: Array<number>;
 }
 
 export interface SetupColumn {
@@ -191,31 +217,6 @@ export interface Setup {
   criteria: Array<string>;
   policies: Array<string>;
   settings: Settings;
-}
-
-export interface Plot {
-  kind: string;
-  low: number;
-  high: number;
-  cutoffs: Array<number>;
-  texts: Array<string>;
-  train: Array<number>;
-  test: Array<number | null>;
-  bars: Array<number>;
-}
-
-export interface Level {
-  code: number;
-  name: string;
-  cases: number;
-  rate: number;
-}
-
-export interface VariableDetail {
-  draft: Draft;
-  n_missing: number;
-  plot: Plot | null;
-  levels: Array<Level> | null;
 }
 
 export interface Queries {

@@ -12,6 +12,8 @@ EXPLORER = CREDIT + 'e = TreeExplorer(df, target="Status"); e'
 def prune_and_chart(page):
     page.node(0).wait_for(timeout=PATIENCE_MS)
     page.settle()
+    # These hosts log errors of their own as they start. The widget's code runs from a blob.
+    page.errors[:] = [error for error in page.errors if "blob:" in error or "anywidget" in error]
     page.menu(0, "Prune")
     expect(page.widget).to_contain_text("1 leaf")
     page.button("Grow").click()
@@ -42,9 +44,9 @@ def test_two_explorers_in_a_box_survive_a_reload(lab):
 
 
 def test_a_busy_kernel_and_a_lost_one_are_announced(lab):
-    lab.open(
-        EXPLORER
-        + "\nfrom treewidget.widget import tabs; import time\ntabs.importances = lambda _: time.sleep(4) or []\ne"
+    lab.open(EXPLORER)
+    lab.run(
+        "import time, treewidget.widget.tabs as t; t.importances = lambda _: time.sleep(4) or []"
     )
     lab.tab("Importance")
     expect(lab.widget).to_contain_text("Waiting for Python")
@@ -65,8 +67,7 @@ def smoke(browser, address):
     page.page.goto(address)
     prune_and_chart(page)
     page.close()
-    # These hosts ask the internet for fonts and the like, which is no fault of the widget's.
-    assert [error for error in page.errors if "Failed to load resource" not in error] == []
+    assert page.errors == []
 
 
 def test_voila(browser, server, tmp_path):

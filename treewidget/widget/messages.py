@@ -80,16 +80,6 @@ class Surrogate(TypedDict):
     agreement: float
 
 
-class NodeDetail(TypedDict):
-    card: Card
-    rule: str
-    class_cases: list[float]
-    criterion: str
-    variable: int | None
-    ranking: list[Ranked]
-    surrogates: list[Surrogate]
-
-
 class Draft(TypedDict):
     """A split that is being made by hand."""
 
@@ -117,17 +107,28 @@ class Level(TypedDict):
     rate: float
 
 
+class Preview(TypedDict):
+    children: list[Card]
+    texts: list[str]
+    cutoffs: list[float]
+
+
 class VariableDetail(TypedDict):
     draft: Draft
     n_missing: float
     plot: Plot | None
     levels: list[Level] | None
+    preview: Preview | None  # Of the draft.
 
 
-class Preview(TypedDict):
-    children: list[Card]
-    texts: list[str]
-    cutoffs: list[float]
+class NodeDetail(TypedDict):
+    card: Card
+    rule: str
+    class_cases: list[float]
+    criterion: str
+    ranking: list[Ranked]
+    surrogates: list[Surrogate]
+    first: VariableDetail | None  # Sent along, since a round trip takes longer than making it.
 
 
 class Column(TypedDict):

@@ -39,12 +39,13 @@ def node_detail(state: State, node: int, criterion: str | None) -> NodeDetail:
         model, at, criterion or (CRITERIA[split.criterion] if split else None)
     )
     english, surrogates = English(model.variables), surrogates_table(model, at)
+    ranking, name = search.ranking(state.study.new_job()), CRITERIA[search.criterion]
+    first = split.test.variables if split else [each.variable for each in ranking]
     return NodeDetail(
         card=cards(model, [at])[0],
         rule=rule_of(state, node),
         class_cases=model.train[at, CLASSES:].tolist() if model.outcome.classes else [],
-        criterion=CRITERIA[search.criterion],
-        variable=split.test.variable if split and not split.test.terms else None,
+        criterion=name,
         ranking=[
             Ranked(
                 variable=each.variable,
@@ -53,8 +54,9 @@ def node_detail(state: State, node: int, criterion: str | None) -> NodeDetail:
                 goodness=each.goodness,
                 split=english.candidate(each)[:_LONGEST_SUMMARY],
             )
-            for each in search.ranking(state.study.new_job())
+            for each in ranking
         ],
+        first=variable_detail(state, node, first[0], name, None, 0) if first else None,
         surrogates=[
             Surrogate(condition=condition, agreement=agreement)
             for condition, agreement in surrogates[["condition", "agreement"]].to_numpy()
@@ -73,15 +75,23 @@ def variable_detail(
     levels = plot = None
     if described.nominal or draft["groups"]:
         levels = _levels(search, values, described.levels)
-        draft["groups"] = draft["groups"] or [[level["code"] for level in levels]]
+        groups = draft["groups"] = draft["groups"] or [[]]
+        listed = {code for group in groups for code in group}
+        groups[-1] += [level["code"] for level in levels if level["code"] not in listed]
     else:
         window = _window(values, around, zoom) if zoom and around is not None else None
         curve = cutoff_curve(search, variable, window=window, most=_POINTS)
         plot = _plot(search, variable, curve, window)
         if plot and not draft["cutoffs"]:
             draft["cutoffs"] = plot["texts"][int(np.argmax(curve.goodness))]
-    n_missing = float(search.train.cases[np.isnan(values)].sum())
-    return VariableDetail(draft=draft, n_missing=n_missing, plot=plot, levels=levels)
+    splits = draft["cutoffs"] or draft["missing"] == "branch" or len(draft["groups"] or ()) > 1
+    return VariableDetail(
+        draft=draft,
+        n_missing=float(search.train.cases[np.isnan(values)].sum()),
+        plot=plot,
+        levels=levels,
+        preview=preview(state, node, draft, criterion) if splits and len(values) else None,
+    )
 
 
 def _first_draft(state: State, at: int, search: NodeSearch, variable: int) -> Draft:

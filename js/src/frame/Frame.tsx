@@ -65,7 +65,7 @@ export function Frame() {
       <Header root={root} />
       <Banners />
       {Panel ? (
-        <div class="tw-body" key={store.view.value.study}>
+        <div class={tab === "tree" ? "tw-body" : "tw-body tw-reading"} key={store.view.value.study}>
           <div class="tw-main">
             <div class="tw-tab-row">
               <Tabs />

@@ -12,8 +12,9 @@ export interface Size {
   height: number;
 }
 
-export const MIN_SCALE = 0.08;
+export const MIN_SCALE = 0.03;
 const MAX_SCALE = 2;
+const SMALLEST_FIRST = 0.36;
 const MARGIN = 16;
 const LABEL_ROOM = 32;
 
@@ -24,9 +25,12 @@ export function fit(layout: Size, panel: Size, least = MIN_SCALE): Camera {
   return { x: (layout.width - panel.width / scale) / 2, y: -MARGIN / scale, scale };
 }
 
-/** The whole tree if it can be read at that size, and else its top. */
+/** The whole tree if it can be read at that size, and else its top with the root's children. */
 export function firstSight(layout: Layout, panel: Size, readable: number): Camera {
-  const camera = fit(layout, panel, readable);
+  const family = layout.boxes.filter((box) => box.depth === 1).map((box) => box.x);
+  const width = Math.max(0, ...family) - Math.min(layout.width, ...family) + CARD.width;
+  const showsFamily = width > 0 ? fit({ width, height: 0 }, panel, SMALLEST_FIRST).scale : 1;
+  const camera = fit(layout, panel, Math.min(readable, showsFamily));
   const span = panel.width / camera.scale;
   if (span >= layout.width) return camera;
   const margin = MARGIN / camera.scale;

@@ -35,7 +35,7 @@ describe("shape", () => {
 
   test("a large tree opens collapsed, in whole levels", () => {
     const shape = shapeOf(complete(15));
-    expect(arrange(shape, openNewNodes(shape, null, new Set())).boxes).toHaveLength(127);
+    expect(arrange(shape, openNewNodes(shape, null, new Set())).boxes).toHaveLength(15);
   });
 
   test("an edit opens what it adds, and leaves closed what the user closed", () => {

@@ -1,8 +1,9 @@
 // The whole tree's shape, in preorder, and which of its nodes are open.
 import type { Skeleton } from "../protocol";
 
-/** So many new nodes are shown at once. More stay collapsed until they are asked for. */
-const OPEN_BUDGET = 127;
+/** A tree with no more new nodes than this opens whole. Of a larger one, only the top opens. */
+const MOST_WHOLE = 63;
+const TOP = 14;
 
 function copied({ buffer, byteOffset, byteLength }: DataView): ArrayBuffer {
   return buffer.slice(byteOffset, byteOffset + byteLength) as ArrayBuffer; // Now it is aligned.
@@ -68,11 +69,13 @@ export function openNewNodes(
 ): Set<number> {
   const isOld = (id: number) => (before?.nBranches[before.position(id)] ?? 0) > 0;
   const open = new Set([...wasOpen].filter(isOld));
-  let budget = OPEN_BUDGET - 1;
+  const nNew = shape.ids.reduce((sum, id, at) => sum + (isOld(id) ? 0 : shape.nBranches[at]), 0);
+  const allowed = nNew < MOST_WHOLE ? nNew : TOP;
+  let budget = allowed;
   for (let level = [0]; level.length; ) {
     const fresh = level.filter((at) => shape.nBranches[at] && !isOld(shape.ids[at]));
     const cost = fresh.reduce((sum, at) => sum + shape.nBranches[at], 0);
-    if (cost <= budget || budget === OPEN_BUDGET - 1) {
+    if (cost <= budget || budget === allowed) {
       for (const at of fresh) open.add(shape.ids[at]);
     }
     budget -= cost;

@@ -54,7 +54,7 @@ export function Legend({ series }: { series: Array<"train" | "cv" | "test"> }) {
           <svg width="18" height="8" aria-hidden="true">
             <path class={`tw-line tw-${name}`} d="M1 4H17" />
           </svg>
-          {name === "cv" ? "cross-validation" : name}
+          {name === "cv" ? <abbr title="cross-validation">CV</abbr> : name}
         </span>
       ))}
     </span>

@@ -16,7 +16,7 @@ export function Centre() {
   const [criterion, setCriterion] = useStateFor<string | null>(node, null);
   const { data, error, fresh } = useQuery("node", { node, criterion });
   const [picked, pick] = useStateFor<number | null>(data?.card.id, null);
-  const variable = picked ?? data?.variable ?? data?.ranking[0]?.variable;
+  const variable = picked ?? data?.first?.draft.variable;
   const ranked = data?.ranking.find((each) => each.variable === variable);
   return (
     <section class="tw-centre" aria-label="Splitting centre" aria-busy={!fresh && !error}>
@@ -33,14 +33,7 @@ export function Centre() {
             />
           </Heading>
           <GoodnessList ranking={data.ranking} variable={variable} pick={pick} />
-          {ranked && (
-            <SplitEditor
-              node={data.card.id}
-              ranked={ranked}
-              criterion={data.criterion}
-              ready={fresh}
-            />
-          )}
+          {ranked && <SplitEditor detail={data} ranked={ranked} ready={fresh} />}
         </>
       ) : (
         <Waiting error={error} />

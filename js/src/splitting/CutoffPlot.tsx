@@ -120,7 +120,9 @@ export function CutoffPlot({ plot, cutoffs, texts = [], change, confirm }: Props
 
 function short(value: number): string {
   if (value && Math.abs(value) < 1e-3) return value.toExponential(0);
-  return Math.abs(value) >= 1e4 && Math.abs(value) < 1e15 ? compact(value) : number(value);
+  return Math.abs(value) >= 1e4 && Math.abs(value) < 1e15
+    ? compact(value)
+    : number(value).replace(",", "");
 }
 
 function ticks(

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useState } from "preact/hooks";
-import { aligned, count, KIND_MARKS } from "../format";
+import { aligned, compact, count, KIND_MARKS } from "../format";
 import { onKeys, useSize } from "../hooks";
 import { Meter } from "../parts/controls";
 import type { Ranked } from "../protocol";
@@ -24,7 +24,7 @@ export function GoodnessList({ ranking, variable, pick }: Props) {
   const listed = ranking.filter(({ name }) => name.toLowerCase().includes(wanted));
   const index = listed.findIndex((each) => each.variable === variable);
   const best = ranking[0]?.goodness ?? 0;
-  const write = aligned(best);
+  const write = best >= 1e5 && best < 1e15 ? compact : aligned(best);
   const first = Math.max(Math.floor(top / ROW) - SPARE, 0);
   const drawn = listed.slice(first, Math.ceil((top + height) / ROW) + SPARE);
 
@@ -32,7 +32,7 @@ export function GoodnessList({ ranking, variable, pick }: Props) {
     const list = ref.current as HTMLElement;
     const at = Math.max(index, 0) * ROW;
     list.scrollTop = Math.min(Math.max(list.scrollTop, at + ROW - list.clientHeight), at);
-  }, [index, wanted]);
+  }, [index, wanted, height]);
 
   const go = (to: number) => () => {
     if (listed.length) pick(listed[Math.min(Math.max(to, 0), listed.length - 1)].variable);

@@ -2,39 +2,45 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { count, finePercent, number } from "../format";
 import { onKeys, useQuery, useStateFor } from "../hooks";
 import { Heading, Legend, Select, Waiting } from "../parts/controls";
-import type { Card, Draft, Ranked } from "../protocol";
+import type { Card, Draft, NodeDetail, Ranked } from "../protocol";
 import { useStore } from "../store";
 import { CutoffPlot } from "./CutoffPlot";
 import { LevelEditor } from "./LevelEditor";
 
 interface Props {
-  node: number;
+  detail: NodeDetail;
   ranked: Ranked;
-  criterion: string;
   /** False while these are still the previous node's. */
   ready: boolean;
 }
 
-export function SplitEditor({ node, ranked: { variable, name }, criterion, ready }: Props) {
+export function SplitEditor({ detail, ranked: { variable, name }, ready }: Props) {
   const store = useStore();
   const [view, shape] = [store.view.value, store.shape.value];
+  const [node, criterion] = [detail.card.id, detail.criterion];
   const subject = `${view.revision}:${node}:${variable}`;
   const [zoom, setZoom] = useStateFor(subject, { zoom: 0, around: null as number | null });
-  const { data, asked, error, fresh } = useQuery(
-    "variable",
-    ready ? { node, variable, criterion, ...zoom } : null,
-  );
   const [changed, setDraft] = useStateFor<Draft | null>(subject, null);
-  const own = asked?.node === node && asked.variable === variable;
-  const draft = changed ?? (own ? data?.draft : undefined);
-  const splittable = Boolean(
-    changed || draft?.cutoffs || draft?.missing || (draft?.groups?.length ?? 0) > 1,
+
+  // The first variable, and each variable's first preview, come with the answer before them.
+  const first = detail.first?.draft.variable === variable && !zoom.zoom ? detail.first : null;
+  const asked = useQuery(
+    "variable",
+    ready && !first ? { node, variable, criterion, ...zoom } : null,
   );
-  const wanted = ready && draft && splittable && (changed || fresh);
-  const preview = useQuery("preview", wanted ? { node, draft, criterion } : null);
+  const { error } = asked;
+  const data = first ?? asked.data ?? detail.first;
+  const fresh = ready && (first !== null || asked.fresh);
+  const draft = changed ?? (fresh ? data?.draft : undefined);
   const shown = draft ?? data?.draft;
-  const previewed = preview.asked?.node === node && preview.asked.draft.variable === variable;
-  const cutoffs = (previewed && preview.data?.cutoffs) || [];
+  const redrafted = useQuery(
+    "preview",
+    ready && changed ? { node, draft: changed, criterion } : null,
+  );
+  const own = redrafted.asked?.node === node && redrafted.asked.draft.variable === variable;
+  const preview = changed && own ? redrafted.data : data?.preview;
+  const cutoffs = preview?.cutoffs ?? [];
+  const wanted = ready && draft && (changed || preview);
 
   const root = useRef<HTMLDivElement>(null);
   const answered = useRef(store.manualRequests.peek());
@@ -49,14 +55,15 @@ export function SplitEditor({ node, ranked: { variable, name }, criterion, ready
   const change = (fields: Partial<Draft>) => draft && setDraft({ ...draft, ...fields });
   const split = () => wanted && store.run("split", { node, draft, criterion });
   const nBranches = shown?.groups?.length ?? Math.max(cutoffs.length + 1, 2);
+  const gaps = data?.n_missing ? `${count(data.n_missing)} missing` : "Missing";
   const missing = (
     <Select<Draft["missing"]>
       label="Branch for missing values"
       value={shown?.missing ?? null}
       options={[
-        [null, "Missing: auto"],
-        ...Array.from({ length: nBranches }, (_, i) => [i, `Missing: branch ${i + 1}`] as const),
-        ["branch", "Missing: own branch"],
+        [null, `${gaps}: auto`],
+        ...Array.from({ length: nBranches }, (_, i) => [i, `${gaps}: branch ${i + 1}`] as const),
+        ["branch", `${gaps}: own branch`],
       ]}
       choose={(to) => change({ missing: to })}
     />
@@ -66,6 +73,16 @@ export function SplitEditor({ node, ranked: { variable, name }, criterion, ready
     <div ref={root} class="tw-editor">
       <Heading text={`${data?.levels ? "Levels of" : "Cutoff for"} ${name}`}>
         {data?.plot && <Legend series={view.has_test ? ["train", "test"] : ["train"]} />}
+        {data?.plot && (
+          <button
+            type="button"
+            class="tw-small"
+            disabled={!zoom.zoom && !cutoffs.length}
+            onClick={() => setZoom({ zoom: zoom.zoom ? 0 : 1, around: cutoffs[0] })}
+          >
+            {zoom.zoom ? "Show all" : "Zoom here"}
+          </button>
+        )}
       </Heading>
       {(!data || !shown || error) && <Waiting error={error} />}
       {data?.levels && shown?.groups && !error && (
@@ -87,7 +104,7 @@ export function SplitEditor({ node, ranked: { variable, name }, criterion, ready
             <CutoffPlot
               plot={data.plot}
               cutoffs={cutoffs}
-              texts={previewed ? preview.data?.texts : undefined}
+              texts={preview?.texts}
               change={(text) => change({ cutoffs: text })}
               confirm={split}
             />
@@ -106,22 +123,16 @@ export function SplitEditor({ node, ranked: { variable, name }, criterion, ready
               onInput={(event) => change({ cutoffs: event.currentTarget.value })}
               onKeyDown={onKeys({ Enter: split })}
             />
-            <button
-              type="button"
-              disabled={!zoom.zoom && (!cutoffs.length || !data.plot)}
-              onClick={() => setZoom({ zoom: zoom.zoom ? 0 : 1, around: cutoffs[0] })}
-            >
-              {zoom.zoom ? "Show all" : "Zoom here"}
-            </button>
             {missing}
           </div>
         </>
       )}
-      {preview.error ? (
-        <p class="tw-problem">{preview.error}</p>
+      {redrafted.error ? (
+        <p class="tw-problem">{redrafted.error}</p>
       ) : (
-        splittable &&
-        preview.data && <PreviewTable cards={preview.data.children} stale={!preview.fresh} />
+        preview && (
+          <PreviewTable cards={preview.children} stale={changed ? !redrafted.fresh : !fresh} />
+        )
       )}
       <div class="tw-row tw-actions">
         <button type="button" class="tw-primary" disabled={!wanted} onClick={split}>
@@ -137,9 +148,6 @@ export function SplitEditor({ node, ranked: { variable, name }, criterion, ready
         >
           Prune
         </button>
-        {Boolean(data?.n_missing) && (
-          <span class="tw-faint tw-clip">{count(data?.n_missing)} missing</span>
-        )}
       </div>
     </div>
   );
@@ -148,7 +156,10 @@ export function SplitEditor({ node, ranked: { variable, name }, criterion, ready
 function PreviewTable({ cards, stale }: { cards: Card[]; stale: boolean }) {
   const view = useStore().view.value;
   const centre = view.by_median ? "median" : "mean";
-  const subject = view.classes.length ? view.classes[view.positive] : centre;
+  // Among many classes no one rate says much, so a branch shows its class instead.
+  const many = view.classes.length > 2;
+  const subject = many ? "right" : (view.classes[view.positive] ?? centre);
+  const figure = many ? "right" : "rate";
   const write = view.classes.length ? finePercent : number;
   const heading = (on: string) => (
     <th scope="col" title={`${subject}, ${on}`}>
@@ -169,14 +180,15 @@ function PreviewTable({ cards, stale }: { cards: Card[]; stale: boolean }) {
           </tr>
         </thead>
         <tbody>
-          {cards.map(({ edge, train, test }, i) => (
+          {cards.map(({ edge, prediction, train, test }, i) => (
             <tr key={i}>
-              <td class="tw-text" title={edge}>
+              <td class="tw-text" title={`${edge} → ${prediction}`}>
                 <span class="tw-branch">{i + 1}</span> {edge}
+                {many && <span class="tw-faint"> → {prediction}</span>}
               </td>
               <td>{train.cases ? count(train.cases) : "empty"}</td>
-              <td class="tw-train">{write(train.rate)}</td>
-              {view.has_test && <td class="tw-test">{write(test?.rate)}</td>}
+              <td class="tw-train">{write(train[figure])}</td>
+              {view.has_test && <td class="tw-test">{write(test?.[figure])}</td>}
             </tr>
           ))}
         </tbody>

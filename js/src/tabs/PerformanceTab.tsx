@@ -52,7 +52,10 @@ function ConfusionTable({
       </Heading>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls by the keyboard. */}
       <div class="tw-table-scroll" role="group" aria-label={`Confusion matrix, ${on}`} tabIndex={0}>
-        <table class="tw-confusion" aria-label={`Confusion matrix, ${on}`}>
+        <table
+          class={classes.length > 6 ? "tw-confusion tw-dense" : "tw-confusion"}
+          aria-label={`Confusion matrix, ${on}`}
+        >
           <thead>
             <tr>
               <th scope="col" class="tw-text">
@@ -60,7 +63,7 @@ function ConfusionTable({
               </th>
               {classes.map((name, k) => (
                 <th key={k} scope="col" title={name}>
-                  {name}
+                  <span class="tw-clip">{name}</span>
                 </th>
               ))}
               <th scope="col">all</th>

@@ -67,10 +67,13 @@ function Gist({ view, card }: { view: View; card: Card }) {
     const spread = card.train.spread;
     return <span class="tw-gist">{spread !== null && `± ${number(spread)}`}</span>;
   }
+  // Among many classes, the one that matters in a node is the one that it predicts.
+  const many = view.classes.length > 2;
+  const k = many ? view.classes.indexOf(card.prediction) : view.positive;
   return (
     <span class="tw-gist">
-      {percent(card.probabilities[view.positive])}
-      {view.adjusted && " adj."} <span class="tw-gist-class">{view.classes[view.positive]}</span>
+      {percent(card.probabilities[k])}
+      {view.adjusted && " adj."} {!many && <span class="tw-gist-class">{view.classes[k]}</span>}
     </span>
   );
 }
