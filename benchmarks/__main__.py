@@ -3,11 +3,11 @@
 import sys
 
 from .clicks import clicks
-from .growth import cross_validation, full_trees, variants
+from .growth import cross_validation, families, full_trees, variants
 from .lookahead import lookahead
 from .start_up import memory, start_up
 
-BENCHMARKS = [full_trees, cross_validation, variants, start_up, memory, clicks, lookahead]
+BENCHMARKS = [full_trees, cross_validation, variants, families, start_up, memory, clicks, lookahead]
 
 by_name = {benchmark.__name__: benchmark for benchmark in BENCHMARKS}
 if unknown := set(sys.argv[1:]) - set(by_name):

@@ -13,7 +13,7 @@ UNPRUNED = {"test": None, "cv": None}
 
 def ours(frame, **options):
     def build(rows):
-        TreeExplorer(rows, "y", **peers.LIMITS, **options).close()
+        TreeExplorer(rows, "y", **options).close()
 
     build(frame[:2000])  # Loads the compiled code.
     return seconds(partial(build, frame))
@@ -51,3 +51,14 @@ def variants():
     ):
         time = ours(frame, **UNPRUNED, criterion=criterion, weights="w" if "w" in frame else None)
         race(name, time, "scikit-learn", seconds(partial(peers.scikit_learn, frame, criterion)))
+
+
+def families():
+    race_heading()
+    frame = synthetic(100_000)
+    race("C4.5", ours(frame, test=None, method="c45", max_depth=None), "Weka's J48", peers.j48_seconds(frame))
+    race("CHAID", ours(frame, test=None, method="chaid"), "`CHAID`", seconds(peers.chaid_package(frame)))
+    for name, options in (("one full tree", UNPRUNED), ("the default call", {})):
+        cart = ours(frame, **options)
+        race(f"QUEST, {name}", ours(frame, method="quest", **options), "Our CART", cart)
+        race(f"Oblique, {name}", ours(frame, method="oblique", **options), "Our CART", cart)

@@ -1,5 +1,6 @@
 """The other tree learners, from a DataFrame with target `y` to a finished tree."""
 
+import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -49,3 +50,22 @@ def rpart_seconds(frame):
         script.write_text(_RPART)
         frame.to_csv(table, index=False)
         return float(subprocess.check_output(["Rscript", script, table], text=True))
+
+
+def j48_seconds(frame):
+    """By Weka's own clock. It needs Debian's weka."""
+    with tempfile.TemporaryDirectory() as folder:
+        table = Path(folder, "data.csv")
+        frame.assign(y=frame["y"].map("c{}".format)).to_csv(table, index=False)
+        java = ["java", "-Xmx8g", "-cp", "/usr/share/java/weka.jar", "weka.classifiers.trees.J48"]
+        report = subprocess.check_output([*java, "-t", table, "-no-cv"], text=True)
+        return float(re.search(r"Time taken to build model: ([\d.]+)", report)[1])
+
+
+def chaid_package(frame):
+    """It cannot bin numbers, so it is given their deciles, and that is not timed."""
+    from CHAID import Tree
+
+    deciles = frame.drop(columns="y").apply(pd.qcut, q=10, labels=False)
+    kinds, options = dict.fromkeys(deciles, "ordinal"), {"min_parent_node_size": 20, "min_child_node_size": 7}
+    return lambda: Tree.from_pandas_df(deciles.assign(y=frame["y"]), kinds, "y", max_depth=30, **options).build_tree()

@@ -23,7 +23,7 @@ def row(*cells):
 
 
 def race(work, ours, peer, theirs):
-    row(work, f"{ours:.3g} s", peer, f"{theirs:.3g} s", f"{theirs / ours:.1f}")
+    row(work, f"{ours:.3g} s", peer, f"{theirs:.3g} s", f"{theirs / ours:.3g}")
 
 
 def race_heading():

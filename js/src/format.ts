@@ -37,13 +37,33 @@ export function plural(n: number, one: string, many = `${one}s`): string {
 }
 
 export function title(name: string): string {
-  return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+  return NAMES[name] ?? name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 }
 
 export const KIND_MARKS: Record<string, string> = {
   number: "123",
+  sum: "x+y",
   category: "abc",
   ordered: "a<b",
   date: "date",
   duration: "time",
+};
+
+/** For the ticks of an axis. */
+export function short(value: number): string {
+  if (value && Math.abs(value) < 1e-3) return value.toExponential(0);
+  return Math.abs(value) >= 1e4 && Math.abs(value) < 1e15
+    ? compact(value)
+    : number(value).replace(",", "");
+}
+
+const NAMES: Record<string, string> = {
+  cart: "CART",
+  c45: "C4.5",
+  chaid: "CHAID",
+  quest: "QUEST",
+  f_test: "F test",
+  chi_square: "Chi-square",
+  cost_complexity: "Cost-complexity",
+  error_based: "Error-based",
 };

@@ -49,8 +49,8 @@ export interface View {
   positive: number;
   adjusted: boolean;
   by_median: boolean;
-  criteria: Array<string>;
-  criterion: string;
+  ways: Array<string>;
+  weighted: boolean;
   has_test: boolean;
   n_leaves: number;
   score_name: string;
@@ -110,7 +110,7 @@ export interface Paging {
 }
 
 export interface Ranked {
-  variable: number;
+  variables: Array<number>;
   name: string;
   kind: string;
   goodness: number;
@@ -123,10 +123,18 @@ export interface Surrogate {
 }
 
 export interface Draft {
-  variable: number;
+  variables: Array<number>;
+  coefficients: Array<number>;
   cutoffs: string;
   groups: Array<Array<number>> | null;
   missing: number | "branch" | null;
+}
+
+export interface Scatter {
+  names: Array<string>;
+  x: Array<number>;
+  y: Array<number>;
+  tints: Array<number>;
 }
 
 export interface Plot {
@@ -154,7 +162,9 @@ export interface Preview {
 }
 
 export interface VariableDetail {
+  name: string;
   draft: Draft;
+  scatter: Scatter | null;
   n_missing: number;
   plot: Plot | null;
   levels: Array<Level> | null;
@@ -164,8 +174,8 @@ export interface VariableDetail {
 export interface NodeDetail {
   card: Card;
   rule: string;
-  class_cases: Array<number>;
-  criterion: string;
+  class_weights: Array<number>;
+  way: string;
   ranking: Array<Ranked>;
   surrogates: Array<Surrogate>;
   first: VariableDetail | null;
@@ -194,7 +204,12 @@ export interface Settings {
   frequency: number | null;
   kind: string;
   positive: number | null;
-  criterion: string;
+  method: string;
+  criterion: string | null;
+  pruning: string;
+  confidence: number;
+  alpha: number;
+  exhaustive: boolean;
   priors: string;
   prior_values: Array<number>;
   costs: Array<Array<number>>;
@@ -214,6 +229,8 @@ export interface Setup {
   columns: Array<SetupColumn>;
   classes: Array<string>;
   kinds: Array<string>;
+  methods: Array<string>;
+  pruners: Array<string>;
   criteria: Array<string>;
   policies: Array<string>;
   settings: Settings;
@@ -226,21 +243,21 @@ export interface Queries {
   find: { takes: { text: string; }; gives: Array<number> };
   importance: { takes: object; gives: Array<Importance> };
   lift: { takes: { cls: number; on: "train" | "test"; paging: Paging; }; gives: Table };
-  node: { takes: { node: number; criterion: string | null; }; gives: NodeDetail };
+  node: { takes: { node: number; way: string | null; }; gives: NodeDetail };
   performance: { takes: object; gives: Performance };
   plotly: { takes: object; gives: DataView };
-  preview: { takes: { node: number; draft: Draft; criterion: string; }; gives: Preview };
+  preview: { takes: { node: number; draft: Draft; way: string; }; gives: Preview };
   rule: { takes: { node: number; }; gives: string };
   rules: { takes: { paging: Paging; }; gives: Table };
   scored: { takes: { node: number; on: "train" | "test"; paging: Paging; }; gives: Table };
-  setup: { takes: { target: number | null; kind: string | null; }; gives: Setup };
-  variable: { takes: { node: number; variable: number; criterion: string; around: number | null; zoom: number; }; gives: VariableDetail };
+  setup: { takes: { target: number | null; kind: string | null; method: string | null; }; gives: Setup };
+  variable: { takes: { node: number; variables: Array<number>; way: string; around: number | null; zoom: number; }; gives: VariableDetail };
 }
 
 export interface Edits {
   configure: { takes: { settings: Settings; }; gives: null };
-  grow: { takes: { node: number; }; gives: null };
+  grow: { takes: { node: number; way: string | null; }; gives: null };
   prune: { takes: { node: number; }; gives: null };
   select_subtree: { takes: { leaves: number; }; gives: null };
-  split: { takes: { node: number; draft: Draft | null; criterion: string | null; }; gives: null };
+  split: { takes: { node: number; draft: Draft | null; way: string | null; }; gives: null };
 }

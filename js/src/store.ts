@@ -29,6 +29,8 @@ export class Store {
   readonly tab = signal<Tab>("tree");
   /** Counts the times that the user has asked to split by hand. */
   readonly manualRequests = signal(0);
+  /** How the user has chosen to search the selected node, if they have. */
+  readonly way = signal<string | null>(null);
   private readonly asked = new Set<number>();
 
   constructor(private readonly model: AnyModel) {
@@ -107,7 +109,7 @@ export class Store {
         this.addCards(new Map(), view.cards);
         this.follow(this.model.get("selected"));
       });
-      if (!before) this.camera.value = null;
+      if (!before) [this.camera.value, this.way.value] = [null, null];
     });
   }
 
@@ -117,6 +119,7 @@ export class Store {
     const closed = shape.ancestors(node).filter((id) => !this.open.peek().has(id));
     batch(() => {
       if (closed.length) this.open.value = new Set([...this.open.peek(), ...closed]);
+      if (node !== this.selected.peek()) this.way.value = null;
       this.selected.value = shape.position(node) < 0 ? 0 : node;
     });
   }

@@ -204,3 +204,20 @@ def test_a_long_cell_shows_a_bar_and_can_be_interrupted(lab):
     lab.command("notebook:interrupt-kernel")
     expect(lab.page.locator(".jp-OutputArea")).to_contain_text("KeyboardInterrupt")
     expect(bar).to_have_count(0)
+
+
+def test_a_node_is_split_by_another_method_and_by_a_sum(lab):
+    lab.open(EXPLORER)
+    lab.field("Criterion").select_option(label="CHAID")
+    lab.menu(0, "Split")
+    lab.run("twin.split(0, method='chaid')")
+    assert_screen_is_python(lab)
+    lab.field("Criterion").select_option(label="Oblique")
+    lab.pick("Amount")
+    lab.field("Combine with").select_option(label="Price")
+    expect(
+        lab.widget.get_by_role("img", name="Price against Amount").locator(".tw-marker")
+    ).to_be_visible()
+    lab.widget.get_by_role("button", name="Split at").click()
+    lab.run("twin.split(0, ['Amount', 'Price'])")
+    assert_screen_is_python(lab)

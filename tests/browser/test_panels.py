@@ -86,10 +86,8 @@ def test_pan_zoom_collapse_find_and_hover(lab):
     lab.page.keyboard.down("Control")
     lab.page.mouse.wheel(0, -100)
     lab.page.keyboard.up("Control")
-    lab.page.wait_for_function(
-        "(w) => document.querySelector('.tw-card').getBoundingClientRect().width > w + 5",
-        arg=start["width"],
-    )
+    wider = "(w) => document.querySelector('.tw-card').getBoundingClientRect().width > w"
+    lab.page.wait_for_function(wider, arg=start["width"] + 5)
     lab.widget.get_by_role("application").click(position={"x": 30, "y": 90})
     expect(lab.node(0)).not_to_be_in_viewport()
     lab.button("Fit").click()
@@ -111,7 +109,8 @@ def test_a_tree_of_50000_leaves_and_1000_variables(lab):
     lab.open(
         CREDIT + "random = np.random.default_rng(0)\n"
         "big = pd.DataFrame(random.random((50_000, 3))).assign(y=lambda t: t[0] + t[1] + t[2])\n"
-        "e = TreeExplorer(big, 'y', test=None, cv=None, min_samples_split=2, min_samples_leaf=1); e",
+        "e = TreeExplorer(big, 'y', test=None, cv=None, min_samples_split=2, min_samples_leaf=1)\n"
+        "e",
         "wide = pd.DataFrame(random.random((300, 1000))).add_prefix('v')\n"
         "TreeExplorer(wide.assign(y=wide['v777'] > 0.5), 'y')",
     )

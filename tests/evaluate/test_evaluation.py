@@ -145,3 +145,10 @@ def test_the_mixed_tree_goes_through_every_table():
 def test_asking_for_test_rows_that_are_not_there():
     with pytest.raises(OptionError, match="test rows"):
         tiny([0, 1], x=[0, 1]).lift_table(on="test")
+
+
+def test_gains_of_a_target_with_losses_still_rise_from_0_to_1():
+    explorer = TreeExplorer(credit().assign(Age=lambda rows: rows["Age"] - 40), "Age")
+    for on in ("train", "test"):
+        table = explorer.lift_table(on=on)
+        assert table["class_share"].min() >= -1e-12 and table["lift"][0] > 1

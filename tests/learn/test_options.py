@@ -88,8 +88,8 @@ def test_costs_in_each_form_make_the_same_classification_tree():
 
 def test_the_signature_lists_the_options_with_their_defaults():
     parameters = inspect.signature(TreeExplorer).parameters
-    assert [parameters[name].default for name in ("test", "cv", "min_samples_leaf")] == [
+    assert [parameters[name].default for name in ("test", "cv", "max_depth")] == [
         0.25,
         10,
-        7,
+        30,
     ]

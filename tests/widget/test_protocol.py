@@ -42,6 +42,8 @@ def test_the_typescript_types_are_those_of_the_python_messages():
         {},
         UNPRUNED | {"missing": "surrogate", "frequency": "f"},
         {"missing": "branch", "weights": "w"},
+        {"method": "chaid"},
+        {"method": "oblique", "missing": "fractional"},
     ],
 )
 def test_every_panel_has_an_answer_for_every_kind_of_node_and_variable(n_classes, options):
@@ -58,7 +60,7 @@ def test_every_panel_has_an_answer_for_every_kind_of_node_and_variable(n_classes
     explorer.store("one")
     requests = [
         *(("charts", {"cls": 0}), ("performance", {}), ("importance", {}), ("comparison", {})),
-        ("setup", {"target": None, "kind": None}),
+        ("setup", {"target": None, "kind": None, "method": None}),
         *(
             ("lift", {"cls": 0, "on": "train", "paging": FIRST_PAGE | {"sort": n}})
             for n in range(10)
@@ -70,17 +72,17 @@ def test_every_panel_has_an_answer_for_every_kind_of_node_and_variable(n_classes
             ("scored", {"node": node, "on": "train", "paging": FIRST_PAGE | {"sort": n}})
             for n in range(5)
         ]
-        detail = ask(explorer, "node", node=node, criterion=None)["result"]
+        detail = ask(explorer, "node", node=node, way=None)["result"]
         for ranked in detail["ranking"]:
-            subject = {"node": node, "criterion": detail["criterion"]}
+            subject = {"node": node, "way": detail["way"]}
             found = ask(
-                explorer, "variable", **subject, variable=ranked["variable"], around=None, zoom=0
+                explorer, "variable", **subject, variables=ranked["variables"], around=None, zoom=0
             )["result"]
             if ranked["split"]:
                 requests.append(("preview", subject | {"draft": found["draft"]}))
             if found["plot"]:
                 around = {"around": found["plot"]["cutoffs"][0], "zoom": 2}
-                requests.append(("variable", subject | around | {"variable": ranked["variable"]}))
+                requests.append(("variable", subject | around | {"variables": ranked["variables"]}))
     for name, arguments in requests:
         assert "result" in ask(explorer, name, **arguments), (name, arguments, explorer.last_error)
 
@@ -89,8 +91,8 @@ def test_the_offered_draft_makes_the_listed_split():
     frame = random_table(3, n=200, gaps=0.2).assign(band=lambda rows: pd.cut(rows["smooth"], 5))
     for variable, name in enumerate(frame.drop(columns="y")):
         clicked, called = (TreeExplorer(frame, "y", grow=False) for _ in range(2))
-        subject = {"node": 0, "criterion": "gini"}
-        draft = ask(clicked, "variable", **subject, variable=variable, around=None, zoom=0)[
+        subject = {"node": 0, "way": "gini"}
+        draft = ask(clicked, "variable", **subject, variables=[variable], around=None, zoom=0)[
             "result"
         ]["draft"]
         ask(clicked, "split", **subject, draft=draft)
@@ -100,7 +102,7 @@ def test_the_offered_draft_makes_the_listed_split():
 
 def test_a_thinned_curve_keeps_its_maximum():
     explorer = TreeExplorer(random_table(0, n=20_000), "y", grow=False)
-    plot = ask(explorer, "variable", node=0, variable=0, criterion="gini", around=None, zoom=0)[
+    plot = ask(explorer, "variable", node=0, variables=[0], way="gini", around=None, zoom=0)[
         "result"
     ]["plot"]
     assert len(plot["train"]) < 420 and sum(plot["bars"]) == 15_000
@@ -125,7 +127,7 @@ def test_an_unchanged_setup_form_changes_no_option():
     ask(
         explorer,
         "configure",
-        settings=ask(explorer, "setup", target=None, kind=None)["result"]["settings"],
+        settings=ask(explorer, "setup", target=None, kind=None, method=None)["result"]["settings"],
     )
     assert explorer.tree == before and explorer.view["can_undo"]
 
@@ -134,7 +136,7 @@ def test_requests_about_an_older_tree_are_dropped_or_refused():
     explorer = TreeExplorer(credit(), "Status")
     explorer.prune(2)
     before = explorer.tree
-    assert ask(explorer, "node", revision=0, node=3, criterion=None) == {"id": 7, "stale": True}
+    assert ask(explorer, "node", revision=0, node=3, way=None) == {"id": 7, "stale": True}
     assert "changed" in ask(explorer, "prune", revision=0, node=1)["error"]
     assert "no request" in ask(explorer, "close")["error"]
     assert explorer.tree == before
@@ -170,3 +172,21 @@ def test_close_releases_the_data():
     assert data() is None and tree.n_leaves > 1
     with pytest.raises(TreeWidgetError, match="closed"):
         explorer.rules()
+
+
+@pytest.mark.parametrize("way", ["entropy", "c45", "chaid", "quest", "oblique"])
+def test_the_first_draft_of_each_way_is_that_ways_split(way):
+    clicked, called = (TreeExplorer(credit(), "Status", grow=False) for _ in range(2))
+    draft = ask(clicked, "node", node=0, way=way)["result"]["first"]["draft"]
+    ask(clicked, "split", node=0, draft=draft, way=way)
+    chosen = {"criterion": way} if way == "entropy" else {"method": way}
+    best = called.goodness_of_split(0, **chosen)["variable"][0]
+    called.split(0, None if way == "oblique" else best, **chosen)
+    assert clicked.tree == called.tree
+
+
+def test_setup_changes_the_method_and_gives_a_freed_column_back():
+    explorer = TreeExplorer(credit(), "Status", weights="Age")
+    form = ask(explorer, "setup", target=None, kind=None, method="c45")["result"]["settings"]
+    ask(explorer, "configure", settings=form | {"weights": None})
+    assert explorer.tree == TreeExplorer(credit(), "Status", method="c45").tree

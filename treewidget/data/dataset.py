@@ -60,10 +60,13 @@ class Dataset:
     def _positions(self) -> dict[Hashable, int]:
         return {variable.name: position for position, variable in enumerate(self.variables)}
 
+    def has_column(self, name: Any) -> bool:
+        return isinstance(name, Hashable) and name in self.source.columns
+
     def position_of(self, name: Any) -> int:
         if isinstance(name, Hashable) and name in self._positions:
             return self._positions[name]
-        if isinstance(name, Hashable) and name in self.source.columns:
+        if self.has_column(name):
             raise OptionError(f"Column {name!r} is not one of this tree's predictors.")
         raise OptionError(f"There is no variable {name!r}. {suggest(name, self._positions)}")
 

@@ -31,7 +31,7 @@ class Sample:
     def without(self, part: "Sample") -> "Sample":
         cases = self.cases.copy()
         cases[np.searchsorted(self.rows, part.rows)] -= part.cases
-        return self.with_cases(cases)
+        return self.with_cases(cases * (cases > 1e-12 * self.cases))  # Fractions leave dust.
 
     def mask(self, n_rows: int) -> Bools:
         mask = np.zeros(n_rows, np.bool_)

@@ -24,6 +24,7 @@ _KIND_OF_OBJECTS: dict[str, Kind] = {
 }
 _HOLDS = {"number": "numbers", "date": "dates", "duration": "durations"}
 _EXACT_INTEGERS = 2**53
+_LAST_SECOND = 253_402_300_799 * 10**6  # Of the year 9999: as a float, datetime.max is past it.
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,8 @@ class Variable:
             times.tz_convert(None) if isinstance(times, pd.DatetimeIndex) and times.tz else times
         )
         unit = "M8[us]" if self.kind == "date" else "m8[us]"
-        return np.where(times.isna(), np.nan, plain.to_numpy().astype(unit).view(np.int64))
+        counts = np.minimum(plain.to_numpy().astype(unit).view(np.int64), _LAST_SECOND)
+        return np.where(times.isna(), np.nan, counts)
 
     def code_of(self, level: Any) -> int:
         if not isinstance(level, Hashable) or level not in self._codes:
@@ -143,6 +145,10 @@ class Variable:
         if self.kind == "date" and value.time() == datetime.time():
             return str(value.date())
         return str(value).removesuffix(" 00:00:00")
+
+
+SUM = Variable("the sum", "number")
+"""What the cutoffs of a linear test are values of."""
 
 
 def format_number(value: float) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 from ..data.dataset import Dataset
 from ..kernels.records import MEAN, WEIGHT
 from ..model.model import Model
-from .lift import lift_table
+from .lift import baseline, lift_table
 from .metrics import groups_of, roc_curve
 
 Figure = dict[str, Any]
@@ -40,10 +40,9 @@ def lift_figure(model: Model, k: int, chart: str, most: int | None = None) -> Fi
     traces = [
         _leaf_trace(lift_table(model, k, on), column, most) | _style(on) for on in samples_of(model)
     ]
-    subject = _subject(model, k)
-    y_axis = (
-        _share_axis(f"Share of {subject}") if chart == "gain" else _axis(title, rangemode="tozero")
-    )
+    subject, floor = _subject(model, k), baseline(model)
+    subject += f" above {floor:.4g}" * (floor < 0)
+    y_axis = _share_axis("Share reached") if chart == "gain" else _axis(title, rangemode="tozero")
     chance = (0, 0, 1, 1) if chart == "gain" else (0, 1, 1, 1)
     return _figure(
         f"{title}: {subject}", traces, _share_axis("Share of population"), y_axis, chance

@@ -12,6 +12,17 @@ def _hits(model: Model, totals: Floats, k: int) -> Floats:
     return totals[:, CLASSES + k] if model.outcome.classes else totals[:, MEAN] * totals[:, WEIGHT]
 
 
+def baseline(model: Model) -> float:
+    """What shares of a total are measured from: 0, or the lowest leaf's mean if that is negative.
+
+    Shares of a total with losses in it would run backwards.
+    """
+    if model.outcome.classes:
+        return 0.0
+    leaves = model.structure.leaves
+    return float(min(model.train[leaves, MEAN].min(), model.test[leaves, MEAN].min(), 0.0))
+
+
 def lift_table(model: Model, k: int, on: str) -> pd.DataFrame:
     """Leaves come in order of their training rate for the test rows too, or they would flatter."""
     leaves = model.structure.leaves
@@ -21,9 +32,10 @@ def lift_table(model: Model, k: int, on: str) -> pd.DataFrame:
     totals = model.totals(on)[leaves]
     hits, cases = _hits(model, totals, k), totals[:, WEIGHT]
     with np.errstate(divide="ignore", invalid="ignore"):
-        running_hits, running_cases = np.cumsum(hits), np.cumsum(cases)
+        gains = hits - baseline(model) * cases
+        running_hits, running_cases = np.cumsum(gains), np.cumsum(cases)
         all_hits = running_hits[-1] or np.nan
-        class_share, population_share = hits / all_hits, cases / running_cases[-1]
+        class_share, population_share = gains / all_hits, cases / running_cases[-1]
         cum_class, cum_population = running_hits / all_hits, running_cases / running_cases[-1]
         return pd.DataFrame(
             {

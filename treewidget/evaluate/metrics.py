@@ -81,7 +81,9 @@ def _class_metrics(model: Model, data: Dataset, on: str) -> list[float]:
     brier = (
         weights * (1 - 2 * estimates + (estimates**2).sum(axis=1, keepdims=True))
     ).sum() / whole
-    brier /= 2 if len(table) == 2 else 1  # As scikit-learn scales it.
+    brier /= (
+        2 if np.count_nonzero(model.train[0, CLASSES:]) <= 2 else 1
+    )  # As scikit-learn scales it.
     return [np.trace(table) / whole, cost, *separation(model, estimates, weights), brier]
 
 

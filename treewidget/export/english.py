@@ -1,8 +1,10 @@
 """Conditions as people read them."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
-from ..data.variables import Variable, format_number
+import numpy as np
+
+from ..data.variables import SUM, Variable
 from ..kernels.records import NONE
 from ..model.splits import Split, Test
 from ..rules.conditions import Levels
@@ -46,7 +48,11 @@ class English(ConditionWriter):
     def sum(self, terms: Sequence[tuple[float, int]]) -> str:
         text = ""
         for coefficient, position in terms:
-            factor = "" if abs(coefficient) == 1 else f"{format_number(abs(coefficient))}·"
+            factor = (
+                ""
+                if abs(coefficient) == 1
+                else f"{np.format_float_positional(abs(coefficient), trim='-')}·"
+            )
             sign = (" − " if text else "−") if coefficient < 0 else " + " if text else ""
             text += f"{sign}{factor}{self.variables[position].name}"
         return text
@@ -57,7 +63,7 @@ class English(ConditionWriter):
 
     def outcome(self, test: Test, branch: int) -> str:
         """The values that a test sends down a branch, without the variable's name."""
-        variable = Variable("", "number") if test.terms else self.variables[test.variable]
+        variable = SUM if test.terms else self.variables[test.variable]
         texts = []
         for part in decided(test, branch, self.variables):
             if isinstance(part, Levels):
@@ -76,15 +82,29 @@ class English(ConditionWriter):
         takes_gaps = branch == split.fallback and (split.missing != NONE or by_default)
         return " or ".join(filter(None, [self.outcome(split.test, branch), "missing" * takes_gaps]))
 
+    def variable_of(self, candidate: Candidate) -> Hashable:
+        """Its variable's name, or for a sum a tuple of them."""
+        positions = candidate.test.variables if candidate.test else (candidate.variable,)
+        names = tuple(self.variables[position].name for position in positions)
+        return names if len(names) > 1 else names[0]
+
     def candidate(self, candidate: Candidate) -> str:
-        """A variable's best split, by its first branch. Empty if it has none."""
+        """A variable's best split, by its first branch if it has two. Empty if it has none."""
         test = candidate.test
         if test is None:
             return ""
         if test.n_branches == 1:
             return f"{self.subject(test)} is missing"
-        text = self.write(tuple(decided(test, 0, self.variables)))
-        text += {0: " or missing", 2: "; missing apart"}.get(candidate.missing, "")
+        if test.n_branches == 2:
+            text = self.write(tuple(decided(test, 0, self.variables)))
+            text += {0: " or missing", 2: "; missing apart"}.get(candidate.missing, "")
+        else:
+            parts = [self.outcome(test, branch) for branch in range(test.n_branches)] + [""]
+            if candidate.missing != NONE:
+                parts[candidate.missing] = f"{parts[candidate.missing]} or missing".removeprefix(
+                    " or "
+                )
+            text = f"{self.subject(test)}: {' | '.join(filter(None, parts))}"
         return text + " (approximate grouping)" * candidate.approximate
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..kernels.records import CASES, CLASSES, CRITERIA, MEAN, NONE, WEIGHT, Floats
+from ..kernels.records import CASES, CLASSES, CRITERIA, MEAN, METHODS, NONE, QUEST, WEIGHT, Floats
 from ..model.model import Model
 from ..rules.paths import decided, narrowed, walk
 from .english import English
@@ -36,6 +36,7 @@ def nodes_table(model: Model) -> pd.DataFrame:
         variables[at] = (
             english.subject(structure.split(at).test) if linear else model.variables[position].name
         )
+    how = nodes[["n_branches", "method", "criterion"]].tolist()
     parents = pd.array(structure.ids[structure.parents], dtype="Int64")
     parents[0] = pd.NA
     return pd.DataFrame(
@@ -49,9 +50,8 @@ def nodes_table(model: Model) -> pd.DataFrame:
             "n_train": counts(model.train[:, CASES]),
             "n_test": counts(model.test[:, CASES]),
             "prediction": model.predictions,
-            "criterion": names(
-                [CRITERIA[c] if n else None for c, n in nodes[["criterion", "n_branches"]].tolist()]
-            ),
+            "criterion": names([CRITERIA[c] if n and m != QUEST else None for n, m, c in how]),
+            "method": names([METHODS[m] if n else None for n, m, _ in how]),
             "by_hand": nodes["by_hand"],
             "is_empty": model.train[:, WEIGHT] == 0,
         }
@@ -64,9 +64,10 @@ def rules_table(model: Model) -> pd.DataFrame:
         [writer.write(whole) for at, _, whole in walk(model, as_seen) if structure.is_leaf[at]]
         for writer, as_seen in ((English(model.variables), True), (Sql(model.variables), False))
     ]
+    has_gaps = any(model.variables[each].has_missing for each in structure.used_variables())
     columns: dict[str, Any] = {
         "node": structure.ids[leaves],
-        "rule": [text + BLENDED * structure.blends for text in texts[0]],
+        "rule": [text + BLENDED * (structure.blends and has_gaps) for text in texts[0]],
         "sql": texts[1],
         "prediction": model.predictions[leaves],
         "n_train": counts(model.train[leaves, CASES]),

@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from ..data.variables import Variable
+from ..data.variables import SUM, Variable
 from ..rules.conditions import AnyOf, Condition, Levels, Linear, Part, Range
 
 
@@ -41,7 +41,7 @@ class ConditionWriter(ABC):
                 for text in texts or [f"({self.write(option, nested=True)})"]
             ]
         if isinstance(part, Linear):
-            return [self.bounded(self.sum(part.terms), Variable("", "number"), part)]
+            return [self.bounded(self.sum(part.terms), SUM, part)]
         variable = self.variables[part.variable]
         if isinstance(part, Levels):
             found = [self.among(variable, part)] if part.codes or part.missing else []

@@ -1,5 +1,6 @@
 """The one way in which kernels are compiled and cached."""
 
+import functools
 import hashlib
 import threading
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 from numba.core.types import unliteral
+from numba.extending import overload
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -28,6 +30,32 @@ def kernel(function: Function) -> Function:
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call. Without a Python entry it compiles sooner."""
     return _compile(function, no_cpython_wrapper=True)
+
+
+def by_type(function: Function) -> Function:
+    """Like `functools.singledispatch` on a first argument that is a NamedTuple, but in kernels too.
+
+    There the choice is made while compiling, so only the version in use is ever compiled.
+    """
+    dispatcher = functools.singledispatch(function)
+
+    options: Any = {"_nrt": False}
+
+    @overload(dispatcher, jit_options=options, strict=False)
+    def choose_version(*types: Any) -> Callable[..., Any]:
+        version = dispatcher.dispatch(types[0].instance_class)
+        return lambda *types: version(*types)
+
+    return cast(Function, dispatcher)
+
+
+def version_of(general: Any, first: type) -> Callable[[Function], Function]:
+    """Make a kernel the version of a `by_type` function for one type of first argument."""
+
+    def register(function: Function) -> Function:
+        return cast(Function, general.register(first, kernel(function)))
+
+    return register
 
 
 def _compile(function: Function, **options: bool) -> Function:

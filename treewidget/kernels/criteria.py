@@ -10,6 +10,7 @@ from .compile import helper, kernel
 from .entries import BLOCK, CLASS_MASK, case_of, count_ones, rank_of
 from .records import (
     CASES,
+    CHI_SQUARE,
     ENTROPY,
     MASS,
     SUMS,
@@ -37,6 +38,8 @@ def goodness(left: Floats, total: Floats, criterion: int, costs: Floats) -> floa
         if criterion == ENTROPY:
             score += _surprise(part * total[k], deviation)
             score += _surprise((1 - part) * total[k], -deviation)
+        elif criterion == CHI_SQUARE:  # Pearson's statistic, per unit of mass.
+            score += deviation * deviation * total[MASS] / total[k] if total[k] > 0 else 0.0
         elif criterion == TWOING:
             score += abs(deviation) / 2
         elif criterion == SYMMETRIC_GINI:
@@ -56,6 +59,12 @@ def _surprise(expected: float, deviation: float) -> float:
     if expected <= 0 or deviation / expected <= -1:
         return 0.0
     return (expected + deviation) * math.log1p(deviation / expected)
+
+
+@kernel
+def fill_impurities(totals: Floats, criterion: int, costs: Floats, impurities: Floats) -> None:
+    for node in range(len(totals)):
+        impurities[node] = class_impurity(totals[node], criterion, costs)
 
 
 @helper

@@ -2,7 +2,7 @@
 
 from .compile import helper
 from .criteria import combine, goodness, set_bound
-from .entries import BLOCK, CLASS_MASK, case_of, count_ones, rank_of
+from .entries import BLOCK, CLASS_MASK, case_of, count_ones, count_present, rank_of
 from .records import BOUND, MASS, NONE, OF_LEFT, SUMS, TIE, Floats, Ints, Target
 
 _SLACK = 1e-9  # Keeps rounding in the bound from hiding a winner.
@@ -27,6 +27,18 @@ def allowed_positions(
             break
         last -= 1
     return first, last
+
+
+@helper
+def nearest_cutoff(entries: Ints, wanted: int) -> int:
+    n_present = count_present(entries)
+    for distance in range(n_present):
+        for position in (wanted - distance, wanted + distance):
+            if 0 < position < n_present and (
+                rank_of(entries[position - 1]) != rank_of(entries[position])
+            ):
+                return position
+    return NONE
 
 
 @helper

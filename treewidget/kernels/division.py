@@ -1,35 +1,39 @@
-"""Choosing a node's split among all variables, and dividing its lists by it."""
+"""From a chosen split to marked rows, a written test and divided lists."""
 
 import numpy as np
 
-from .compile import helper
-from .entries import count_present, move_to_front, rank_of, row_of
+from .compile import helper, kernel
+from .criteria import combine, goodness
+from .entries import CLASS_MASK, case_of, count_present, move_to_front, rank_of, row_of
 from .records import (
+    BRANCH,
     CASES,
+    MASS,
+    N_STEPS,
+    N_TESTS,
     NONE,
+    OF_LEFT,
     OF_NODE,
+    SIDE,
     SUMS,
     TIE,
     UNDECIDED,
-    ZERO,
     Bytes,
     Floats,
+    Grower,
     Ints,
-    Medians,
+    Output,
     Record,
-    Records,
     Search,
+    Work,
 )
-from .search import search_variable
-
-Choice = tuple[float, int, int, int]  # Goodness, variable, position, branch for missing values.
 
 
 @helper
 def may_split(impurity: float, priors: Floats, search: Search) -> bool:
     """Whether the node just entered passes the stopping rules. `priors` undoes the costs."""
     total, limits = search.work.totals[OF_NODE], search.limits
-    if impurity <= 0 or total[CASES] < max(limits.min_split, 2 * limits.min_leaf):
+    if impurity <= 0 or total[CASES] * (1 + TIE) < max(limits.min_split, 2 * limits.min_leaf):
         return False
     largest = whole = 0.0
     for k in range(search.target.n_classes):
@@ -39,46 +43,114 @@ def may_split(impurity: float, priors: Floats, search: Search) -> bool:
 
 
 @helper
-def choose_greedily(
-    lists: Ints,
-    start: int,
-    stop: int,
-    centre: float,
-    impurity: float,
-    columns: Records,
-    cancelled: Bytes,
-    search: Search,
-    multiclass: bool | None,
-    medians: Medians | None,
-) -> Choice:
-    best, floor = (0.0, NONE, NONE, NONE), ZERO * impurity
-    for variable in range(len(columns)):
-        if cancelled[0]:
-            break
-        entries = lists[variable, start:stop]
-        score, position, missing = search_variable(
-            entries, columns[variable], centre, floor, NONE, search, multiclass, medians
-        )
-        if position != NONE:
-            best, floor = (score, variable, position, missing), score * (1 + TIE)
-    return best
+def cut_once(entries: Ints, position: int, cuts: Ints) -> int:
+    """Put a position from `search_variable` in the general form. Returns the number of groups."""
+    cuts[0] = position
+    return 1 if position == count_present(entries) else 2
 
 
 @helper
 def mark_rows(
-    entries: Ints, column: Record, position: int, missing: int, groups: Bytes, marks: Bytes
+    entries: Ints, column: Record, n_groups: int, missing: int, work: Work, marks: Bytes
 ) -> None:
-    n_present, nominal, own = (
-        count_present(entries),
-        column["nominal"],
-        groups[column["first_slot"] :],
-    )
-    for i in range(n_present):
-        marks[row_of(entries[i])] = (
-            own[np.uint64(rank_of(entries[i]))] if nominal else i >= position
-        )
+    n_present, start = count_present(entries), 0
+    if column["nominal"]:
+        groups = work.groups[column["first_slot"] :]
+        for i in range(n_present):
+            marks[row_of(entries[i])] = groups[np.uint64(rank_of(entries[i]))]
+    else:
+        for branch in range(n_groups):
+            stop = work.cuts[branch] if branch + 1 < n_groups else n_present
+            band = entries[start:stop]
+            for i in range(len(band)):
+                marks[row_of(band[i])] = branch
+            start = stop
     for i in range(n_present, len(entries)):
         marks[row_of(entries[i])] = UNDECIDED if missing == NONE else missing
+
+
+@kernel
+def write_test(
+    entries: Ints,
+    variable: int,
+    column: Record,
+    values: Floats,
+    n_groups: int,
+    work: Work,
+    output: Output,
+) -> None:
+    """`values` are those of the variable, by row."""
+    test, first = output.tests[output.counts[N_TESTS]], output.counts[N_STEPS]
+    steps, n_steps = output.steps[first:], 0
+    if column["nominal"]:
+        for i in range(count_present(entries)):
+            if i == 0 or rank_of(entries[i]) != rank_of(entries[i - 1]):
+                branch = work.groups[column["first_slot"] + rank_of(entries[i])]
+                steps[n_steps]["value"] = values[row_of(entries[i])]
+                steps[n_steps]["branch"] = branch
+                n_steps += branch != UNDECIDED
+    else:
+        steps[0]["value"], steps[0]["branch"], n_steps = -np.inf, 0, n_groups
+        for branch in range(1, n_groups):
+            position = work.cuts[branch - 1]
+            output.below[first + branch] = values[row_of(entries[position - 1])]
+            steps[branch]["value"] = values[row_of(entries[position])]
+            steps[branch]["branch"] = branch
+    test["variable"], test["grouped"], test["n_steps"] = variable, column["nominal"], n_steps
+    test["agreement"], test["credit"], test["n_terms"] = 1.0, 1.0, 0
+    output.counts[N_TESTS] += 1
+    output.counts[N_STEPS] += n_steps
+
+
+@helper
+def adopt(
+    entries: Ints,
+    variable: int,
+    n_groups: int,
+    missing: int,
+    output: Output,
+    grower: Grower,
+    work: Work,
+) -> int:
+    """Mark the rows by the test that is in `work`, and write it. Returns the number of branches."""
+    column = grower.columns[variable]
+    mark_rows(entries, column, n_groups, missing, work, grower.marks)
+    write_test(entries, variable, column, grower.values[variable], n_groups, work, output)
+    return max(n_groups, missing + 1)
+
+
+@helper
+def place_gaps(rows: Ints, n_branches: int, centre: float, grower: Grower, search: Search) -> int:
+    """For finders that look only at the values there are: the branch that the policy gives the
+    other rows, which are then marked. NONE if there are none, or if the policy gives them none.
+    """
+    target, limits, work = search
+    if limits.missing not in (SIDE, BRANCH):
+        return NONE
+    totals, gaps, both = grower.totals, grower.totals[n_branches], work.totals[OF_LEFT]
+    for branch in range(n_branches + 1):
+        for k in range(totals.shape[1]):
+            totals[branch, k] = 0.0
+    for i in range(len(rows)):
+        case, total = (
+            case_of(rows[i], target),
+            totals[min(grower.marks[row_of(rows[i])], n_branches)],
+        )
+        total[CASES] += case["cases"]
+        total[MASS] += case["mass"]
+        value = 1.0 if target.n_classes else case["response"] - centre
+        total[SUMS + (rows[i] & CLASS_MASK)] += case["mass"] * value
+    if gaps[CASES] == 0:
+        return NONE
+    best, least = n_branches, np.inf
+    if limits.missing == SIDE or gaps[CASES] < limits.min_leaf:
+        for branch in range(n_branches):  # The one from which parting them would gain least.
+            combine(totals[branch], 1.0, gaps, both)
+            lost = both[MASS] * goodness(gaps, both, target.criterion, target.costs)
+            if lost * (1 + TIE) < least:
+                best, least = branch, lost
+    mark_the_rest(rows, best, grower.marks)
+    return best
 
 
 @helper
@@ -91,11 +163,20 @@ def mark_the_rest(rows: Ints, branch: int, marks: Bytes) -> None:
 @helper
 def divide_list(entries: Ints, n_branches: int, marks: Bytes, spill: Ints, ends: Ints) -> None:
     """Put a list's entries in order of branch, and note where each branch ends."""
-    start = 0
-    for branch in range(n_branches - 1):
-        start += move_to_front(entries[start:], marks, branch, spill)
-        ends[branch] = start
-    ends[n_branches - 1] = len(entries)
+    if n_branches == 2:
+        ends[0], ends[1] = move_to_front(entries, marks, spill), len(entries)
+        return
+    for branch in range(n_branches + 1):
+        ends[branch] = 0
+    for i in range(len(entries)):
+        spill[i] = entries[i]
+        ends[marks[row_of(entries[i])] + 1] += 1
+    for branch in range(1, n_branches):  # Each now holds its branch's start, and moves to its end.
+        ends[branch] += ends[branch - 1]
+    for i in range(len(entries)):
+        mark = marks[row_of(spill[i])]
+        entries[ends[mark]] = spill[i]
+        ends[mark] += 1
 
 
 @helper

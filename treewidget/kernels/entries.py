@@ -153,15 +153,15 @@ def keep_rows(entries: Ints, wanted: Bools, kept: Ints) -> None:
 
 
 @helper
-def move_to_front(entries: Ints, marks: Bytes, branch: int, spill: Ints) -> int:
-    """Put one branch's entries first, keeping both parts in order, and count them."""
+def move_to_front(entries: Ints, marks: Bytes, spill: Ints) -> int:
+    """Put the entries marked 0 before those marked 1, keeping both in order, and count them."""
     n_front = n_back = 0
     for i in range(len(entries)):
         entry = entries[i]
         # Writing to both places spares a jump that no processor could predict.
         entries[np.uint64(n_front)] = entry
         spill[np.uint64(n_back)] = entry
-        behind = marks[row_of(entry)] != branch
+        behind = int(marks[row_of(entry)]) & 1
         n_back += behind
         n_front += 1 - behind
     back = entries[n_front:]

@@ -103,7 +103,7 @@ def group_for_classes(
         return _try_every_subset(n_levels, head, total, floor, search, groups)
     # The start must not depend on `floor`, or the result would depend on the other columns.
     found = search.work.groups[len(search.work.groups) - len(search.work.ranks) :]
-    _project_on_main_axis(n_levels, total, search.work)
+    project_on_main_axis(n_levels, total, search.work, False)
     best = cut_by_rate(n_levels, 0, head, total, NOT_FOUND, search, found)
     if search.target.n_classes <= _MAX_CLASS_ORDERS:
         for at in range(SUMS, len(total)):
@@ -149,12 +149,15 @@ def _try_every_subset(
 
 
 @helper
-def _project_on_main_axis(n_levels: int, total: Floats, work: Work) -> None:
-    """Set `keys` to the levels' first principal component, by power iteration."""
+def project_on_main_axis(n_levels: int, total: Floats, work: Work, canonical: bool) -> None:
+    """Set `keys` to the levels' first principal component, by power iteration.
+
+    The `canonical` one weighs each class by its rarity, and is their first discriminant coordinate.
+    """
     axis, following = work.totals[AXIS], work.totals[NEXT_AXIS]
     for k in range(SUMS, len(total)):
         axis[k] = math.sin(k * k)  # Any start with no symmetry.
-    for _ in range(12):
+    for _ in range(60 if canonical and len(total) > SUMS + 2 else 12):
         for k in range(SUMS, len(total)):
             following[k] = 0.0
         for level in range(n_levels):
@@ -166,8 +169,12 @@ def _project_on_main_axis(n_levels: int, total: Floats, work: Work) -> None:
             work.keys[level] = key
             for k in range(SUMS, len(total)):
                 following[k] += key * (sums[k] - part * total[k])
+        largest = 1e-300
         for k in range(SUMS, len(total)):
-            axis[k] = following[k] / total[MASS]
+            following[k] /= total[k] if canonical and total[k] > 0 else 1.0
+            largest = max(largest, abs(following[k]))
+        for k in range(SUMS, len(total)):
+            axis[k] = following[k] / largest
 
 
 @helper

@@ -6,30 +6,12 @@ winner's cutoff is then refined. One level down, each offers its best and its me
 
 from typing import NamedTuple
 
-from .compile import helper
-from .division import (
-    Choice,
-    choose_greedily,
-    divide_columns,
-    divide_list,
-    mark_rows,
-    mark_the_rest,
-    may_split,
-)
-from .entries import count_present, rank_of
-from .records import (
-    MASS,
-    NONE,
-    OF_NODE,
-    TIE,
-    ZERO,
-    Bytes,
-    Floats,
-    Ints,
-    Medians,
-    Records,
-    Search,
-)
+from .compile import helper, version_of
+from .cutoffs import nearest_cutoff
+from .division import cut_once, divide_columns, divide_list, mark_rows, mark_the_rest, may_split
+from .entries import count_present
+from .finders import Choice, Chosen, adopt_choice, choose, choose_greedily
+from .records import MASS, NONE, OF_NODE, TIE, ZERO, Grower, Ints, Medians, Output, Search
 from .search import enter_node, search_variable
 from .surrogates import weigh_branches
 
@@ -41,28 +23,31 @@ class Trials(NamedTuple):
     ends: Ints
 
 
-class Grower(NamedTuple):
-    """What one thread needs, besides the search, to divide nodes."""
-
-    columns: Records
-    priors: Floats  # What turns each class's mass back into its mass under the true priors.
-    cancelled: Bytes
-    marks: Bytes  # The branch of each row.
-    spill: Ints
-    ends: Ints
-    weights: Floats  # By mark.
-
-
-@helper
-def _nearest_cutoff(entries: Ints, wanted: int) -> int:
-    n_present = count_present(entries)
-    for distance in range(n_present):
-        for position in (wanted - distance, wanted + distance):
-            if 0 < position < n_present and (
-                rank_of(entries[position - 1]) != rank_of(entries[position])
-            ):
-                return position
-    return NONE
+@version_of(choose, Trials)
+def choose_with_trials(
+    trials: Trials,
+    lists: Ints,
+    start: int,
+    stop: int,
+    depth: int,
+    centre: float,
+    impurity: float,
+    output: Output,
+    grower: Grower,
+    search: Search,
+    multiclass: bool | None,
+    medians: Medians | None,
+) -> Chosen:
+    ahead = min(search.limits.lookahead, search.limits.max_depth - depth - 1)
+    if ahead > 0:
+        choice = _look_ahead(
+            lists, start, stop, ahead, impurity, grower, search, multiclass, medians, trials
+        )
+    else:
+        choice = choose_greedily(
+            lists, start, stop, centre, impurity, grower, search, multiclass, medians
+        )
+    return adopt_choice(choice, lists, start, stop, output, grower, search.work)
 
 
 @helper
@@ -88,8 +73,8 @@ def _try_split(
     )
     if position == NONE or (column["many_levels"] and (score <= 0 or only != NONE)):
         return 0.0, 0, (0.0, NONE, NONE, NONE)
-    n_branches = max(2, missing + 1)
-    mark_rows(entries, column, position, missing, search.work.groups, grower.marks)
+    n_branches, n_groups = max(2, missing + 1), cut_once(entries, position, search.work.cuts)
+    mark_rows(entries, column, n_groups, missing, search.work, grower.marks)
     if missing == NONE and count_present(entries) < n:  # Trials do without surrogates.
         heaviest = weigh_branches(rows, grower.marks, n_branches, search.target, grower.weights)
         mark_the_rest(rows, heaviest, grower.marks)
@@ -118,9 +103,8 @@ def _gain_of_one_level(
     centre, impurity = enter_node(rows, search.target, search.work.totals, medians)
     if not may_split(impurity, grower.priors, search):
         return -1.0
-    columns, cancelled = grower.columns, grower.cancelled
     choice = choose_greedily(
-        lists, start, stop, centre, impurity, columns, cancelled, search, multiclass, medians
+        lists, start, stop, centre, impurity, grower, search, multiclass, medians
     )
     return float(choice[0] * search.work.totals[OF_NODE, MASS])
 
@@ -141,7 +125,7 @@ def _gain_of_two_levels(
         return best
     for variable in range(len(grower.columns)):
         entries = lists[variable, start:stop]
-        middle = _nearest_cutoff(entries, count_present(entries) // 2)
+        middle = nearest_cutoff(entries, count_present(entries) // 2)
         for trial in range(1 if middle == NONE else 2):
             if grower.cancelled[0]:
                 return best
@@ -158,7 +142,7 @@ def _gain_of_two_levels(
 
 
 @helper
-def choose_by_looking_ahead(
+def _look_ahead(
     lists: Ints,
     start: int,
     stop: int,
@@ -180,7 +164,7 @@ def choose_by_looking_ahead(
             variable, quartile = trial // 4, trial % 4
             entries = lists[variable, start:stop]
             wanted = count_present(entries) * quartile // 4
-            only = _nearest_cutoff(entries, wanted) if quartile else NONE
+            only = nearest_cutoff(entries, wanted) if quartile else NONE
             repeated = quartile > 0 and only in (NONE, last_tried)
         else:  # Step to each side of the winner, by half as far each time.
             if trial % 2 == 0:
@@ -188,7 +172,7 @@ def choose_by_looking_ahead(
             if winner == NONE or stride == 0 or grower.columns[winner]["nominal"]:
                 break
             variable, wanted = winner, winner_at + (stride if trial % 2 else -stride)
-            only = _nearest_cutoff(lists[variable, start:stop], wanted)
+            only = nearest_cutoff(lists[variable, start:stop], wanted)
             repeated = only in (NONE, winner_at)
         trial, last_tried = trial + 1, only
         if repeated:

@@ -15,14 +15,22 @@ Record = Any
 TIE = 1e-10  # Values within this relative distance are equal.
 ZERO = 1e-11  # Goodness below this share of the node's impurity is none.
 
+CRITERIA = (
+    *("gini", "symmetric_gini", "entropy", "twoing", "squared_error", "absolute_error"),
+    *("chi_square", "gain_ratio", "f_test"),
+)
 GINI, SYMMETRIC_GINI, ENTROPY, TWOING, SQUARED_ERROR, ABSOLUTE_ERROR = range(6)
-CRITERIA = ("gini", "symmetric_gini", "entropy", "twoing", "squared_error", "absolute_error")
+CHI_SQUARE, GAIN_RATIO, F_TEST = range(6, 9)
 
-SIDE, BRANCH, SURROGATE = range(3)
-POLICIES = ("side", "branch", "surrogate")
+METHODS = ("cart", "c45", "chaid", "quest", "oblique")
+CART, C45, CHAID, QUEST, OBLIQUE = range(5)
+
+POLICIES = ("side", "branch", "surrogate", "fractional", "floating")
+SIDE, BRANCH, SURROGATE, FRACTIONAL, FLOATING = range(5)
 
 NONE = -1  # No branch, node, variable or position.
 UNDECIDED = 255  # The mark of a row that has no branch yet.
+MAX_BRANCHES = UNDECIDED - 2  # The rows that lack a value may need one more mark.
 # Where one scan puts the rows that lack the value. The first two are also branch numbers.
 LEFT, RIGHT, ASIDE = range(3)
 
@@ -40,7 +48,8 @@ NODE = np.dtype(
         ("missing", "i4"),  # The branch for rows that the first test cannot decide, or NONE.
         ("n_tests", "i4"),  # The split's own test, then its surrogates.
         ("origin", "i4"),  # Its position in the automatic tree, or NONE.
-        ("criterion", "i2"),
+        ("criterion", "i1"),
+        ("method", "i1"),
         ("by_hand", "?"),
         # The rest follows from the fields above.
         ("first_test", "i4"),
@@ -92,6 +101,8 @@ COLUMN = np.dtype(
     [
         ("first_slot", "i8"),  # Where its levels start in `Work.groups`.
         ("nominal", "?"),
+        ("ordinal", "?"),  # It has levels, in an order.
+        ("amount", "?"),  # It can be a term of a sum.
         ("many_levels", "?"),
         ("wants_surrogates", "?"),
     ],
@@ -134,6 +145,7 @@ class Work(NamedTuple):
     order: Ints
     keys: Floats
     groups: Bytes  # The branch of each level of each column, by slot.
+    cuts: Ints  # The positions at which an ordered variable passes to its next branch.
 
 
 class Medians(NamedTuple):
@@ -156,3 +168,33 @@ class Search(NamedTuple):
     target: Target
     limits: Limits
     work: Work
+
+
+class Grower(NamedTuple):
+    """What one thread needs, besides the search, to divide nodes."""
+
+    columns: Records
+    values: Floats
+    priors: Floats  # What turns each class's mass into its mass under the true priors.
+    cancelled: Bytes
+    marks: Bytes  # The branch of each row.
+    spill: Ints
+    ends: Ints  # By mark, as are the next two.
+    weights: Floats
+    totals: Floats
+
+
+N_NODES, N_TESTS, N_STEPS, N_TERMS = range(4)
+
+
+class Output(NamedTuple):
+    """Finished nodes. A cutoff is written as its two neighbouring values, to be rounded later."""
+
+    spans: Records
+    nodes: Records
+    tests: Records
+    steps: Records
+    below: Floats  # By step: the value under the cutoff, where the step holds the one above it.
+    terms: Records
+    counts: Ints  # Of nodes, tests, steps and terms written.
+    spare: int  # The most steps or terms that one node can write.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .compile import helper, kernel
-from .records import NONE, Arrays, Floats, Ints, Record, Records
+from .records import NONE, Arrays, Bools, Floats, Ints, Record, Records
 
 # A node's shortcut: most splits are one cutoff, and these few bytes keep a large tree in the cache.
 HOP = np.dtype([("cutoff", "f8"), ("variable", "i4"), ("second_child", "i4")])
@@ -44,7 +44,7 @@ def _decide(test: Record, tree: Arrays, values: Floats, row: int) -> int:
 
 
 @helper
-def _child_for(at: int, tree: Arrays, values: Floats, row: int) -> int:
+def child_for(at: int, tree: Arrays, values: Floats, row: int) -> int:
     """The child by the test, the branch for missing values or a surrogate; else NONE."""
     node = tree.nodes[at]
     for i in range(node["first_test"], node["first_test"] + node["n_tests"]):
@@ -61,9 +61,15 @@ def _child_for(at: int, tree: Arrays, values: Floats, row: int) -> int:
 
 @kernel
 def route(
-    tree: Arrays, hops: Records, values: Floats, rows: Ints, moving: Ints, reached: Ints
+    tree: Arrays,
+    hops: Records,
+    values: Floats,
+    rows: Ints,
+    moving: Ints,
+    reached: Ints,
+    unsure: Bools,
 ) -> None:
-    """Find where each row stops. One that no test decides takes the branch of greatest share.
+    """Find where each row stops. If no test decides, it is `unsure` and takes the greatest share.
 
     A batch of rows moves one level at a time, so that their reads from memory overlap.
     """
@@ -83,9 +89,9 @@ def route(
                 if value == value:
                     child = at + 1 + (value >= hop["cutoff"]) * (hop["second_child"] - at - 1)
                 else:
-                    child = _child_for(at, tree, values, row)
+                    child = child_for(at, tree, values, row)
                     if child == NONE:
-                        child = _greatest_share(at, tree.nodes)
+                        child, unsure[i] = _greatest_share(at, tree.nodes), True
                 reached[np.uint64(i)] = child
                 moving[np.uint64(n_kept)] = i
                 n_kept += hops[np.uint64(child)]["variable"] != STOP
@@ -124,7 +130,7 @@ def spread(
                 at = nodes[at]["end"]
                 continue
             if nodes[at]["n_branches"]:
-                chosen, child = _child_for(at, tree, values, rows[source]), at + 1
+                chosen, child = child_for(at, tree, values, rows[source]), at + 1
                 while child < nodes[at]["end"]:
                     share = nodes[child]["share"] if chosen == NONE else 1.0 * (child == chosen)
                     arriving[child] = arriving[at] * share

@@ -92,7 +92,7 @@ def search_variable(
     policy, alone, bonus, share = SURROGATE, NOT_FOUND, 0.0, 1.0
     if n_present < len(entries):
         sum_run(entries, n_present, centre, target, lacking, True)
-        policy = limits.missing
+        policy = min(limits.missing, SURROGATE)  # Fractional cases are set aside just the same.
         if policy == BRANCH and lacking[CASES] < limits.min_leaf:
             policy = SIDE  # Too few for a leaf of their own.
         smaller = min(lacking[CASES], total[CASES] - lacking[CASES])

@@ -5,17 +5,23 @@ from typing import NamedTuple
 import numpy as np
 
 from .compile import helper, kernel
+from .division import write_test
 from .entries import case_of, count_present, rank_of, row_of
 from .records import (
     MAX_SURROGATES,
+    N_STEPS,
+    N_TESTS,
     NONE,
     TIE,
     UNDECIDED,
     Bytes,
     Floats,
+    Grower,
     Ints,
+    Output,
     Record,
     Records,
+    Search,
     Target,
 )
 
@@ -43,6 +49,54 @@ def new_stand_ins() -> StandIns:
 
 
 @kernel
+def add_surrogates(
+    lists: Ints,
+    start: int,
+    stop: int,
+    variable: int,
+    n_branches: int,
+    output: Output,
+    grower: Grower,
+    search: Search,
+    stand_ins: StandIns,
+) -> int:
+    """Write the surrogates of the marked split, and let them mark the rows that it left."""
+    columns, marks, groups = grower.columns, grower.marks, search.work.groups
+    n_found = find_surrogates(
+        lists, start, stop, variable, n_branches, marks, columns, search.target, groups, stand_ins
+    )
+    undecided = stand_ins.weights[_DECIDED, UNDECIDED] > 0
+    for place in range(n_found):
+        found = stand_ins.best[place]
+        other = found["variable"]
+        entries, first_step = lists[other, start:stop], output.counts[N_STEPS]
+        search.work.cuts[0] = found["position"]
+        write_test(entries, other, columns[other], grower.values[other], 2, search.work, output)
+        test = output.tests[output.counts[N_TESTS] - 1]
+        test["agreement"], test["credit"] = found["agreement"], found["credit"]
+        if not test["grouped"]:
+            output.steps[first_step]["branch"] = found["low"]
+            output.steps[first_step + 1]["branch"] = found["high"]
+        if undecided:
+            _mark_undecided(entries, columns[other], found, groups, marks)
+    return n_found
+
+
+@helper
+def _mark_undecided(
+    entries: Ints, column: Record, found: Record, groups: Bytes, marks: Bytes
+) -> None:
+    for i in range(count_present(entries)):
+        row = row_of(entries[i])
+        if marks[row] != UNDECIDED:
+            continue
+        if column["nominal"]:
+            marks[row] = groups[column["first_slot"] + rank_of(entries[i])]
+        else:
+            marks[row] = found["low"] if i < found["position"] else found["high"]
+
+
+@helper
 def find_surrogates(
     lists: Ints,
     start: int,

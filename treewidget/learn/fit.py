@@ -7,15 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from ..data.sampling import Sample
-from ..kernels.records import TIE, Floats, Limits
+from ..data.sampling import Sample, hold_out
+from ..kernels.records import NONE, TIE, Floats
 from ..model.model import Model
-from ..model.totals import total_up
+from ..model.routing import arrive
+from ..model.totals import count, total_up
 from ..parallel import Job
 from ..search.problem import Problem
-from .growth import grow_tree
+from ..search.recipe import Recipe
+from .error_pruning import prune_by_errors
+from .growth import grow_tree, with_usual_gains
+from .methods import pruner_of
 from .options import Options
 from .pruning import Subtrees, held_out_losses, weakest_links
+from .stability import HELD_OUT, stable_splits
 
 # Above so many entries, trees grow one at a time on all threads, so memory does not grow with them.
 _ENTRIES_AT_ONCE = 25_000_000
@@ -70,26 +75,29 @@ def fit(
     options: Options,
     train: Sample,
     test: Sample,
-    limits: Limits,
+    recipe: Recipe,
     job: Job,
     prune: bool = True,
 ) -> Fit:
     """Run the procedure on the training and test rows of one node, or of the whole table."""
     data = problem.data
-    folds = _folds_within(problem, train) if prune else []
+    pruner = pruner_of(options) if prune else "none"
+    folds = _folds_within(problem, train) if pruner == "cost_complexity" else []
     job.begin(f"Growing {len(folds) + 1} trees" if folds else "Growing the tree", len(folds) + 1)
     n_entries = len(train) * len(problem.lists)
     side_by_side = bool(folds) and n_entries * min(job.n_threads, len(folds)) < _ENTRIES_AT_ONCE
     outer, inner = (job.sized(10 * n_entries), job.alone()) if side_by_side else (job.alone(), job)
 
     def grow_main() -> Fit:
-        model = grow_tree(problem, train, problem.objective, limits, inner, final=True)
+        model = _grow_and_trim(problem, options, train, recipe, pruner, inner)
         subtrees, scores = weakest_links(model), None
         if len(test):
-            leaves = model.structure.route(data.values, test.rows, inner)
-            totals = total_up(model.structure, data, test, leaves, problem.objective)
+            parts, leaves = arrive(model.structure, data.values, test, inner)
+            totals = total_up(model.structure, data, parts, leaves, problem.objective)
             model = replace(model, test=totals)
-            losses = held_out_losses(model, subtrees, data, test, leaves, problem.testing_objective)
+            losses = held_out_losses(
+                model, subtrees, data, parts, leaves, problem.testing_objective
+            )
             scores = Scores.of(losses, test.cases.sum(), losses[0, 0])
         return Fit(model, subtrees, None, scores, None)
 
@@ -97,10 +105,10 @@ def fit(
         objective = problem.objective
         if objective.adjusted:
             objective = objective.fitted_to(data.class_weights(data.train.without(whole)))
-        model = grow_tree(problem, train.without(held), objective, limits, inner, final=False)
+        model = grow_tree(problem, train.without(held), objective, recipe, inner, final=False)
         subtrees = weakest_links(model)
-        leaves = model.structure.route(data.values, held.rows, inner)
-        losses = held_out_losses(model, subtrees, data, held, leaves, problem.objective)
+        parts, leaves = arrive(model.structure, data.values, held, inner)
+        losses = held_out_losses(model, subtrees, data, parts, leaves, problem.objective)
         return subtrees.alphas / (1 - held.weights.sum() / train.weights.sum()), losses
 
     tasks: list[Callable[[], Any]] = [grow_main, *(partial(grow_fold, *fold) for fold in folds)]
@@ -108,19 +116,54 @@ def fit(
     result: Fit = outcomes.pop(0)
     if folds:
         result = replace(result, cv=_pool_folds(result.subtrees, outcomes, train))
-    if prune and result.judge and options.pruning != "none":
+    if pruner == "cost_complexity" and result.judge:
         result = replace(result, chosen=result.judge.choose(options.se_rule))
     return result
 
 
+def _grow_and_trim(
+    problem: Problem, options: Options, train: Sample, recipe: Recipe, pruner: str, job: Job
+) -> Model:
+    """The tree that the sequence starts from. Pruners other than cost-complexity act here."""
+    data, objective, grown_on = problem.data, problem.objective, train
+    if pruner == "stability":
+        random = np.random.default_rng([options.random_state or 0, 1])
+        held = _part_within(hold_out(data.train, data.labels, HELD_OUT, random), train, problem)
+        grown_on = (
+            train.without(held) if held.cases.sum() < train.cases.sum() * (1 - TIE) else train
+        )
+    model = grow_tree(problem, grown_on, objective, recipe, job, final=True)
+    structure = model.structure
+    if pruner == "stability":
+        stable = stable_splits(model, count(structure, data, held, objective, job), options.alpha)
+        structure = structure.reshaped(
+            ~stable, np.full(len(stable), NONE), structure.nodes["share"]
+        )
+    elif pruner == "error_based":
+        structure = prune_by_errors(model, data, train, options.confidence, job)
+    elif recipe.criterion == objective.criterion and not recipe.makes_offers:
+        return model
+    if structure is not model.structure:
+        totals = count(structure, data, train, objective, job)
+        model = replace(model, structure=structure, train=totals, test=np.zeros_like(totals))
+    return with_usual_gains(model, problem)
+
+
+def _part_within(part: Sample, train: Sample, problem: Problem) -> Sample:
+    """What a node, which may hold fractions of cases, has of a part of all the training cases."""
+    whole = problem.data.train
+    if train is whole:
+        return part
+    shares = np.zeros(problem.data.n_rows)
+    shares[train.rows] = train.cases / whole.cases[np.searchsorted(whole.rows, train.rows)]
+    return part.with_cases(part.cases * shares[part.rows])
+
+
 def _folds_within(problem: Problem, train: Sample) -> list[tuple[Sample, Sample]]:
     """Each fold's held-out part, whole and within these rows, if it leaves rows on both sides."""
-    folds = problem.data.folds
-    if len(train) == len(problem.data.train):
-        return [(fold, fold) for fold in folds]
-    inside = train.mask(problem.data.n_rows)
-    parts = [(fold, fold.where(inside[fold.rows])) for fold in folds]
-    return [(fold, held) for fold, held in parts if 0 < held.cases.sum() < train.cases.sum()]
+    parts = [(fold, _part_within(fold, train, problem)) for fold in problem.data.folds]
+    most = train.cases.sum() * (1 - TIE)
+    return [(fold, held) for fold, held in parts if 0 < held.cases.sum() < most]
 
 
 def _pool_folds(subtrees: Subtrees, folds: list[tuple[Floats, Floats]], train: Sample) -> Scores:

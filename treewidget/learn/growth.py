@@ -1,77 +1,120 @@
 """Growing one maximal tree, with its nodes shared out among threads."""
 
 import threading
+from dataclasses import replace
 
 import numpy as np
 
 from ..data.sampling import Sample
-from ..kernels import growth
-from ..kernels.records import Arrays, Floats, Ints, Limits, Records
+from ..kernels import growth, records
+from ..kernels.criteria import fill_impurities
+from ..kernels.records import Floats, Ints, Records
 from ..model.model import Model
 from ..model.objective import Objective
-from ..model.structure import Structure, concatenate, gather, join_records, set_offsets
-from ..model.totals import total_up
+from ..model.structure import Structure, gather, join_records
+from ..model.totals import count, total_up
 from ..parallel import Job
+from ..search.finders import new_finder
 from ..search.lists import rows_of
 from ..search.problem import Problem
+from ..search.recipe import Recipe
 from ..search.rounding import place_cutoffs
-from ..search.scratch import Scratch
+from ..search.scratch import Scratch, Written
 
 # One call divides about so many entries: some milliseconds' work.
 _ENTRIES_PER_CALL = 4_000_000
-_STACK_ROOM = 256
+_STACK_ROOM = 1024
 
 
 def grow_tree(
-    problem: Problem, sample: Sample, objective: Objective, limits: Limits, job: Job, final: bool
+    problem: Problem, sample: Sample, objective: Objective, recipe: Recipe, job: Job, final: bool
 ) -> Model:
     """A tree that is not `final` is one of cross-validation's, which nobody reads."""
-    data, criterion = problem.data, objective.criterion
-    lists = problem.lists_of(sample, criterion, job)
-    if objective is problem.objective and final:
-        target = problem.training_target(criterion)
+    data = problem.data
+    structure, leaves = _Growth(problem, sample, objective, recipe, job, final).run()
+    if leaves is None:
+        train = count(structure, data, sample, objective, job)
     else:
-        target = problem.target(sample, objective, criterion)
-    columns = problem.columns.copy()
-    if not final:  # A held-out row can need a surrogate only for a gap or an unseen level.
-        columns["wants_surrogates"] = [each.has_missing or each.nominal for each in data.variables]
-    priors = objective.multipliers / objective.search_multipliers(criterion)
-    budget = max(_ENTRIES_PER_CALL // len(lists) // 64**limits.lookahead, 1)
-    local, finished = threading.local(), []
+        train = total_up(structure, data, sample, leaves, objective)
+    return Model(data.variables, data.outcome, objective, structure, train, np.zeros_like(train))
 
-    def grow_some(stack: Records) -> list[Records]:
+
+class _Growth:
+    def __init__(
+        self,
+        problem: Problem,
+        sample: Sample,
+        objective: Objective,
+        recipe: Recipe,
+        job: Job,
+        final: bool,
+    ) -> None:
+        self.problem, self.sample, self.objective = problem, sample, objective
+        self.recipe, self.final = recipe, final
+        self.lists = problem.lists_of(sample, recipe, job)
+        has_gaps = any(variable.has_missing for variable in problem.data.variables)
+        self.divides_cases = has_gaps and recipe.limits.missing == records.FRACTIONAL
+        self.target = problem.target(sample, objective, recipe, private=self.divides_cases)
+        self.saved_cases = np.empty(len(sample), records.CASE) if self.divides_cases else None
+        self.job = job.alone() if self.divides_cases else job.sized(self.lists.size)
+        effort = 64**recipe.limits.lookahead * (16 if recipe.method == records.OBLIQUE else 1)
+        self.budget = max(_ENTRIES_PER_CALL // len(self.lists) // effort, 1)
+        self.root = np.array([(0, len(sample), 0, 1.0, 0, 0, len(sample))], growth.SPAN)
+        self.local = threading.local()
+        self.finished: list[Written] = []
+
+    def run(self) -> tuple[Structure, Ints | None]:
+        """The tree, and the leaf of each row if each has just one."""
+        self.job.drain(self._grow_some, [self.root])
+        rows = rows_of(self.lists[-1, : len(self.sample)])
+        del self.lists, self.local  # Free the memory before the tree is assembled.
+        written = Written.join(self.finished)
+        place_cutoffs(written.arrays, written.below, self.problem.data.variables, self.final)
+        spans, order = written.spans, np.arange(len(written.spans))
+        if not self.divides_cases:
+            order = np.argsort(spans["start"] << 32 | spans["depth"], kind="stable")
+        nodes = written.nodes.take(order)
+        nodes["id"], nodes["share"] = np.arange(len(nodes)), spans["share"][order]
+        nodes["origin"] = nodes["id"]
+        nodes["criterion"], nodes["method"] = self.recipe.criterion, self.recipe.method
+        structure = Structure(gather(written.arrays, nodes))
+        if self.divides_cases:
+            return structure, None
+        sizes = (spans["stop"] - spans["start"])[order[structure.leaves]]
+        leaf_of_row = np.empty(self.problem.data.n_rows, np.int64)
+        leaf_of_row[rows] = np.repeat(structure.leaves, sizes)
+        return structure, leaf_of_row[self.sample.rows]
+
+    def _grow_some(self, stack: Records) -> list[Records]:
+        local = self.local
         if not hasattr(local, "scratch"):
-            local.scratch = Scratch(problem, target, limits, len(sample))
-            local.grower = local.scratch.new_grower(columns, priors, job.stop)
+            self._equip_thread()
         scratch = local.scratch
         pending = join_records([stack, np.empty(_STACK_ROOM, growth.SPAN)])
         n_pending = growth.grow(
-            *(lists, data.values, pending, len(stack), budget, scratch.output, local.grower),
-            *(
-                scratch.search,
-                scratch.multiclass,
-                scratch.medians,
-                scratch.stand_ins,
-                scratch.trials,
-            ),
+            *(local.finder, self.lists, pending, len(stack), self.budget, scratch.output),
+            *(local.grower, scratch.search, scratch.multiclass, scratch.medians),
+            *(scratch.stand_ins, self.saved_cases),
         )
-        finished.append(scratch.collect())
+        self.finished.append(scratch.collect())
+        if self.saved_cases is not None and not len(self.finished[-1].nodes):  # Out of room.
+            self.lists = np.concatenate([self.lists, self.lists], axis=1)
+            self.saved_cases = join_records([self.saved_cases] * 2)
         left = pending[:n_pending]
-        job.advance((_effort(stack) - _effort(left)) / _effort(root))
-        if job.n_threads == 1 or n_pending < 2:
+        self.job.advance((_effort(stack) - _effort(left)) / _effort(self.root))
+        if self.job.n_threads == 1 or n_pending < 2:
             return [left] if n_pending else []
         largest = int(np.argmax(left["stop"] - left["start"]))
         return [left[largest : largest + 1], np.delete(left, largest)]
 
-    job, root = job.sized(lists.size), np.array([(0, len(sample), 0, 1.0)], growth.SPAN)
-    job.drain(grow_some, [root])
-    rows = rows_of(lists[-1])
-    lists = lists[:0].copy()  # Free the memory before the tree is assembled.
-    structure, sizes = _assemble(finished, problem, final)
-    leaf_of_row = np.empty(data.n_rows, np.int64)
-    leaf_of_row[rows] = np.repeat(structure.leaves, sizes[structure.leaves])
-    train = total_up(structure, data, sample, leaf_of_row[sample.rows], objective)
-    return Model(data.variables, data.outcome, objective, structure, train, np.zeros_like(train))
+    def _equip_thread(self) -> None:
+        local, problem, n = self.local, self.problem, len(self.sample)
+        local.scratch = Scratch(problem, self.target, self.recipe, n)
+        local.grower = local.scratch.new_grower(self.objective, self.job.stop)
+        local.finder = new_finder(problem, self.recipe, n, for_list=False)
+        if not self.final:  # A held-out row can need a surrogate only for a gap or an unseen level.
+            wanted = [each.has_missing or each.nominal for each in problem.data.variables]
+            local.grower.columns["wants_surrogates"] = wanted
 
 
 def _effort(spans: Records) -> float:
@@ -79,16 +122,19 @@ def _effort(spans: Records) -> float:
     return float((sizes * np.log(sizes)).sum())
 
 
-def _assemble(
-    finished: list[tuple[Records, Arrays]], problem: Problem, readable: bool
-) -> tuple[Structure, Ints]:
-    """The finished nodes as one tree, and the number of rows in each."""
-    spans = join_records([spans for spans, _ in finished])
-    arrays = concatenate([arrays for _, arrays in finished])
-    set_offsets(arrays)
-    place_cutoffs(arrays.tests, arrays.steps, problem.data.variables, readable)
-    order = np.argsort(spans["start"] << 32 | spans["depth"], kind="stable")
-    nodes = arrays.nodes.take(order)
-    nodes["id"], nodes["share"] = np.arange(len(nodes)), spans["share"][order]
-    nodes["criterion"], nodes["origin"] = problem.objective.criterion, nodes["id"]
-    return Structure(gather(arrays, nodes)), (spans["stop"] - spans["start"])[order]
+def with_usual_gains(model: Model, problem: Problem) -> Model:
+    """Importance adds gains up, so all must be falls in the tree's own impurity."""
+    objective, totals, structure = model.objective, model.train, model.structure
+    losses = objective.risks(model.evidence) * (totals[:, records.WEIGHT] > 0)
+    if objective.n_classes:
+        masses = model.evidence[:, records.CLASSES :] * objective.search_multipliers(
+            objective.criterion
+        )
+        sums, mass = np.column_stack([totals[:, 0], masses.sum(axis=1), masses]), masses.sum(axis=1)
+        fill_impurities(
+            sums, objective.criterion, (objective.costs + objective.costs.T) / 2, losses
+        )
+        losses *= mass * (totals[:, records.WEIGHT] > 0)
+    below = np.bincount(structure.parents[1:], losses[1:], len(losses))
+    gains = np.maximum(losses - below, 0) * ~structure.is_leaf * problem.mass_per_weight
+    return replace(model, structure=structure.with_fields(gain=gains))

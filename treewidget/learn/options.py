@@ -11,13 +11,11 @@ import pandas as pd
 
 from ..data.dataset import DataOptions
 from ..errors import OptionError, some, suggest
-from ..kernels.records import CRITERIA, POLICIES, Limits
+from ..kernels.records import CRITERIA, METHODS, POLICIES
 
 KINDS = ("probability", "classification", "regression")
-METHODS = ("cart",)
-PRUNERS = ("cost_complexity", "none")
-REGRESSION_CRITERIA = ("squared_error", "absolute_error")
-CLASS_CRITERIA = tuple(name for name in CRITERIA if name not in REGRESSION_CRITERIA)
+PRUNERS = ("cost_complexity", "error_based", "stability", "none")
+REGRESSION_CRITERIA = ("squared_error", "absolute_error", "f_test")
 NO_DEPTH_LIMIT = 1 << 30
 
 
@@ -31,8 +29,11 @@ class Options(DataOptions):
     missing: str | None = None
     pruning: str | None = None
     se_rule: float = 0.0
-    min_samples_split: int = 20
-    min_samples_leaf: int = 7
+    confidence: float = 0.25
+    alpha: float = 0.05
+    exhaustive: bool = False
+    min_samples_split: int | None = None
+    min_samples_leaf: int | None = None
     max_depth: int | None = 30
     max_purity: float = 1.0
     lookahead: int = 0
@@ -47,20 +48,27 @@ class Options(DataOptions):
             ("missing", POLICIES),
             ("pruning", PRUNERS),
         ):
-            if getattr(self, name) is not None:
+            if getattr(self, name) is not None or name == "method":
                 check_choice(name, getattr(self, name), choices)
-        check_number("min_samples_split", self.min_samples_split, 2, whole=True)
-        check_number("min_samples_leaf", self.min_samples_leaf, 1, whole=True)
+        check_number("confidence", self.confidence, 1e-9, 0.5)
+        check_number("alpha", self.alpha, 1e-300, 1)
         check_number("lookahead", self.lookahead, 0, 2, whole=True)
         check_number("se_rule", self.se_rule, 0)
         check_number("max_purity", self.max_purity, 0, 1)
-        for name in ("max_depth", "random_state"):
+        optional = {
+            "min_samples_split": 2,
+            "min_samples_leaf": 1,
+            "max_depth": 0,
+            "random_state": 0,
+        }
+        for name, least in optional.items():
             if getattr(self, name) is not None:
-                check_number(name, getattr(self, name), 0, whole=True)
+                check_number(name, getattr(self, name), least, whole=True)
         if not isinstance(self.n_jobs, numbers.Integral) or self.n_jobs == 0:
             raise OptionError(f"n_jobs must be a number of threads, or -1, not {self.n_jobs!r}.")
-        if self.grow not in (True, False):
-            raise OptionError(f"grow must be True or False, not {self.grow!r}.")
+        for name in ("grow", "exhaustive"):
+            if getattr(self, name) not in (True, False):
+                raise OptionError(f"{name} must be True or False, not {getattr(self, name)!r}.")
 
     def changed(self, changes: Mapping[str, Any]) -> Self:
         """New options, safe from whatever the caller later does to the values."""
@@ -84,19 +92,6 @@ class Options(DataOptions):
             return self.kind != "regression"
         return False if self.criterion in REGRESSION_CRITERIA else None
 
-    @property
-    def limits(self) -> Limits:
-        depth = NO_DEPTH_LIMIT if self.max_depth is None else min(self.max_depth, NO_DEPTH_LIMIT)
-        return Limits(
-            min_split=float(min(self.min_samples_split, 10**15)),
-            min_leaf=float(min(self.min_samples_leaf, 10**15)),
-            missing=POLICIES.index(self.missing or "side"),
-            max_purity=float(self.max_purity),
-            max_depth=int(depth),
-            last_depth=int(depth),
-            lookahead=int(self.lookahead),
-        )
-
 
 def _copied(name: str, value: Any) -> Any:
     try:
@@ -118,16 +113,3 @@ def check_number(
     if not fits or not (least <= value <= most and value < math.inf):
         span = f"of {least} or more" if most == math.inf else f"from {least} to {most}"
         raise OptionError(f"{name} must be a {'whole ' * whole}number {span}, not {value!r}.")
-
-
-def criteria_for(has_classes: bool) -> tuple[str, ...]:
-    return CLASS_CRITERIA if has_classes else REGRESSION_CRITERIA
-
-
-def criterion_number(name: Any, has_classes: bool) -> int:
-    """None stands for the usual criterion."""
-    choices = criteria_for(has_classes)
-    if name is not None:
-        subject = "classes" if has_classes else "regression"
-        check_choice(f"For {subject}, criterion", name, choices)
-    return CRITERIA.index(name or choices[0])

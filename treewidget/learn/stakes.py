@@ -13,19 +13,19 @@ from ..data.outcome import Outcome
 from ..errors import OptionError, some
 from ..kernels.records import Floats
 from ..model.objective import Objective
-from .options import Options, check_choice, criterion_number
+from .options import Options, check_choice
 
 PRIORS = ("data", "equal", "test", "all", "mix")
 
 
-def read_objective(data: Dataset, options: Options) -> Objective:
+def read_objective(data: Dataset, options: Options, criterion: int) -> Objective:
     n_classes = len(data.outcome.classes)
-    criterion = criterion_number(options.criterion, n_classes > 0)
     if not n_classes:
         for name, given in (
             ("costs", options.costs is not None),
             ("priors", not isinstance(options.priors, str) or options.priors != "data"),
             ("max_purity", options.max_purity != 1),
+            ('pruning="error_based"', options.pruning == "error_based"),
         ):
             if given:
                 raise OptionError(f"{name} needs classes, but this is a regression tree.")

@@ -106,7 +106,7 @@ class Model:
         return replace(self, structure=structure, train=self.train[kept], test=self.test[kept])
 
     def numbered(self, ids: Ints) -> "Model":
-        return replace(self, structure=self.structure.numbered(ids))
+        return replace(self, structure=self.structure.with_fields(id=ids))
 
     def pruned(self, at: int) -> "Model":
         splits = ~self.structure.is_leaf

@@ -11,7 +11,8 @@ from ..errors import DataError, some
 from ..kernels.records import Floats, Ints
 from ..parallel import Job
 from .model import Model
-from .structure import Structure, chunks
+from .routing import chunks, route, spread
+from .structure import Structure
 
 
 def estimate(
@@ -19,15 +20,14 @@ def estimate(
 ) -> Floats:
     """Each row's class probabilities or amount, blended where a split is fractional."""
     if not structure.blends:
-        return model.estimates.take(structure.route(values, rows, job), axis=0)
-    at, leaves, shares = structure.spread(values, rows)
-    blended = np.zeros((len(rows), model.estimates.shape[1]))
-    np.add.at(blended, at, model.estimates[leaves] * shares[:, None])
-    return blended
+        return model.estimates.take(route(structure, values, rows, job), axis=0)
+    at, leaves, shares = spread(structure, values, rows, job)
+    columns = [np.bincount(at, each[leaves] * shares, len(rows)) for each in model.estimates.T]
+    return np.column_stack(columns).astype(np.float64, copy=False)
 
 
 def leaves_of(model: Model, data: Any) -> Ints:
-    return _in_chunks(model, data, Structure.route)
+    return _in_chunks(model, data, route)
 
 
 def estimates_of(model: Model, data: Any) -> Floats:

@@ -65,6 +65,7 @@ class Split:
     shares: tuple[float, ...]  # One-hot, or fractions that send a row down every branch.
     missing: int = NONE
     criterion: int = 0
+    method: int = 0
     gain: float = 0.0
     by_hand: bool = False
 

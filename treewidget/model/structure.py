@@ -4,7 +4,7 @@ Nodes are in preorder, so a subtree is a run of positions. A position is not an 
 with every edit, and ids never do.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -13,13 +13,10 @@ from numpy.typing import NDArray
 
 from ..kernels import routing
 from ..kernels.records import NODE, NONE, STEP, TERM, TEST, Arrays, Bools, Floats, Ints, Records
-from ..parallel import Job
 from .splits import Split, Test
 
-_BATCH = 256
-_CHUNK = 1 << 16
 _COMPARED = (
-    ["id", "share", "n_branches", "missing", "n_tests"],
+    ["id", "n_branches", "missing", "n_tests"],
     ["variable", "grouped", "n_steps", "n_terms"],
     ["value", "branch"],
     ["coefficient", "variable"],
@@ -46,7 +43,7 @@ class Structure:
         nodes["share"] = [1.0, *(split.shares if split else ())]
         tests = split.tests if split else ()
         if split:
-            for field in ("n_branches", "missing", "criterion", "gain", "by_hand"):
+            for field in ("n_branches", "missing", "criterion", "method", "gain", "by_hand"):
                 nodes[field][0] = getattr(split, field)
             nodes["n_tests"][0] = len(tests)
         records = [
@@ -63,11 +60,12 @@ class Structure:
         return len(self.nodes)
 
     def same_as(self, other: "Structure") -> bool:
-        return all(
+        alike = all(
             np.array_equal(mine[field], theirs[field])
             for mine, theirs, fields in zip(self.arrays, other.arrays, _COMPARED, strict=True)
             for field in fields
         )
+        return alike and np.allclose(self.nodes["share"], other.nodes["share"], rtol=1e-9, atol=0)
 
     @cached_property
     def ids(self) -> Ints:
@@ -114,7 +112,10 @@ class Structure:
         return Split(
             tuple(Test.read(test, steps, terms) for test in tests[first : first + node["n_tests"]]),
             tuple(nodes["share"][self.children(at)].tolist()),
-            *(node[field].item() for field in ("missing", "criterion", "gain", "by_hand")),
+            *(
+                node[field].item()
+                for field in ("missing", "criterion", "method", "gain", "by_hand")
+            ),
         )
 
     def used_variables(self) -> Ints:
@@ -126,12 +127,36 @@ class Structure:
     def keeping(self, splits: Bools) -> tuple["Structure", Ints]:
         """The tree of only these splits, which include their ancestors, and its old positions."""
         kept = np.flatnonzero(splits[self.parents] | (self.parents == NONE))
-        nodes = self.nodes.take(kept)
-        cut = ~splits[kept]
-        for field in ("n_branches", "n_tests", "gain", "by_hand"):
-            nodes[field][cut] = 0
-        nodes["missing"][cut] = NONE
+        nodes = _cut(self.nodes.take(kept), ~splits[kept])
         return Structure(gather(self.arrays, nodes)), kept
+
+    def with_ancestors(self, splits: Bools) -> Bools:
+        """Those of the splits whose ancestors are all among them too."""
+        return np.asarray(splits & ~self._under(~splits))
+
+    def _under(self, tops: Bools) -> Bools:
+        """Which nodes are below any of these."""
+        at = np.flatnonzero(tops)
+        starts, ends = (
+            np.bincount(each, minlength=len(self) + 1) for each in (at + 1, self.nodes["end"][at])
+        )
+        return np.asarray(np.cumsum(starts - ends)[:-1] > 0)
+
+    def reshaped(self, leaves: Bools, raised: Ints, shares: Floats) -> "Structure":
+        """With more leaves, and with some nodes replaced by the descendant that `raised` names."""
+        at = np.flatnonzero(raised != NONE)
+        ends, shares = self.nodes["end"], shares.copy()
+        # All goes from a replaced node to its heir, and from the heir's end to its own.
+        gone = np.zeros(len(self) + 1, np.int64)
+        for edges, change in ((at, 1), (raised[at], -1), (ends[raised[at]], 1), (ends[at], -1)):
+            np.add.at(gone, edges, change)
+        for node in at:
+            shares[raised[node]] = shares[node]
+        kept = np.flatnonzero((np.cumsum(gone)[:-1] == 0) & ~self._under(leaves))
+        nodes = _cut(self.nodes.take(kept), leaves[kept])
+        nodes["id"] = nodes["origin"] = np.arange(len(kept))
+        nodes["share"] = shares[kept]
+        return Structure(gather(self.arrays, nodes))
 
     def grafted(self, at: int, branch: "Structure") -> "Structure":
         """Replace the subtree at a position. Its root keeps its id, and the rest get new ones."""
@@ -147,9 +172,10 @@ class Structure:
         ]
         return Structure(concatenate(parts))
 
-    def numbered(self, ids: Ints) -> "Structure":
+    def with_fields(self, **fields: Any) -> "Structure":
         nodes = join_records([self.nodes])
-        nodes["id"] = ids
+        for name, values in fields.items():
+            nodes[name] = values
         return Structure(gather(self.arrays, nodes))
 
     # --- Routing.
@@ -163,7 +189,8 @@ class Structure:
         return Structure(arrays)
 
     @cached_property
-    def _hops(self) -> Records:
+    def hops(self) -> Records:
+        """The shortcuts that routing takes through splits of one plain cutoff."""
         nodes, tests, steps, _ = self.arrays
         hops = np.zeros(len(nodes), routing.HOP)
         hops["variable"] = np.where(self.is_leaf, routing.STOP, routing.NO_SHORTCUT)
@@ -178,40 +205,12 @@ class Structure:
         hops["second_child"][at] = nodes["end"][at + 1]
         return hops
 
-    def route(self, values: Floats, rows: Ints, job: Job | None = None) -> Ints:
-        """The position of each row's leaf."""
-        return self._route(self._hops, values, rows, job)
 
-    def reaches(self, at: int, values: Floats, rows: Ints, job: Job | None = None) -> Bools:
-        """Which rows pass through a node. Rows are followed only along the way to it."""
-        hops, above = np.full(len(self), routing.STOP, routing.HOP), self.path(at)[:-1]
-        hops[above] = self._hops[above]
-        return np.asarray(self._route(hops, values, rows, job) == at)
-
-    def _route(self, hops: Records, values: Floats, rows: Ints, job: Job | None) -> Ints:
-        reached = np.zeros(len(rows), np.int64)
-
-        def route_chunk(chunk: slice) -> None:
-            moving = np.empty(_BATCH, np.int64)
-            routing.route(self.arrays, hops, values, rows[chunk], moving, reached[chunk])
-
-        if hops["variable"][0] != routing.STOP:
-            (job or Job(1)).sized(len(rows)).map(route_chunk, chunks(len(rows)))
-        return reached
-
-    def spread(self, values: Floats, rows: Ints) -> tuple[Ints, Ints, Floats]:
-        """Every leaf that each row reaches: the row's place in `rows`, the leaf and its share."""
-        size, arriving = 2 * len(rows), np.empty(len(self))
-        while True:
-            parts = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size)
-            n_parts = routing.spread(self.arrays, values, rows, arriving, *parts)
-            if n_parts <= size:
-                return parts[0][:n_parts], parts[1][:n_parts], parts[2][:n_parts]
-            size = n_parts
-
-
-def chunks(n_rows: int) -> Iterator[slice]:
-    return (slice(start, min(start + _CHUNK, n_rows)) for start in range(0, n_rows, _CHUNK))
+def _cut(nodes: Records, leaves: Bools) -> Records:
+    for field in ("n_branches", "n_tests", "gain", "by_hand"):
+        nodes[field][leaves] = 0
+    nodes["missing"][leaves] = NONE
+    return nodes
 
 
 def set_offsets(arrays: Arrays) -> None:

@@ -8,6 +8,7 @@ from ..kernels import tally
 from ..kernels.records import CLASSES, DISTANCES, MEDIAN, Floats, Ints
 from ..parallel import Job
 from .objective import Objective
+from .routing import arrive
 from .structure import Structure
 
 
@@ -15,12 +16,7 @@ def count(
     structure: Structure, data: Dataset, sample: Sample, objective: Objective, job: Job
 ) -> Floats:
     """Route a sample and total it."""
-    if not structure.blends:
-        leaves = structure.route(data.values, sample.rows, job)
-        return total_up(structure, data, sample, leaves, objective)
-    at, leaves, shares = structure.spread(data.values, sample.rows)
-    parts = Sample(sample.rows[at], sample.cases[at] * shares, sample.weights[at] * shares)
-    return total_up(structure, data, parts, leaves, objective)
+    return total_up(structure, data, *arrive(structure, data.values, sample, job), objective)
 
 
 def total_up(

@@ -14,13 +14,14 @@ def branch_condition(
 ) -> Condition:
     """Exactly the rows that take a branch.
 
-    `as_seen` leaves out missing values of the variables that had none, which would bury the point.
+    `as_seen` leaves out missing values of the variables that had none, which would bury the point,
+    unless the split has a branch for them.
     """
     tests = split.tests if split.missing == NONE else split.tests[:1]
     otherwise = ALWAYS if split.fallback == branch else NEVER
     for test in reversed(tests):
         options = decided(test, branch, variables)
-        undecided = _undecided(test, variables, as_seen)
+        undecided = _undecided(test, variables, as_seen and split.missing == NONE)
         if otherwise == ALWAYS and len(options) == 1 and not test.terms and undecided != NEVER:
             otherwise = (_either(options[0], undecided[0]),)
         else:

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..data.sampling import Sample
-from ..kernels.entries import MISSING_RANK, RANK_SHIFT
+from ..kernels import records
 from ..kernels.records import (
     ASIDE,
     BRANCH,
@@ -21,11 +21,13 @@ from ..kernels.records import (
     Target,
 )
 from ..kernels.search import fill_goodness
-from .lists import rows_of, sort_into
+from ..kernels.tails import fill_significance
+from .lists import count_present, rows_of, sort_into
 from .node import NodeSearch
 from .rounding import cutoffs_between
 from .scratch import Scratch
 
+_SET_ASIDE = SURROGATE, records.FRACTIONAL
 _OWN_BRANCH = ASIDE + 1  # Set aside, and credited with what that alone gains.
 
 
@@ -44,24 +46,43 @@ class _Scan:
     """One sample of the node, in order of the variable."""
 
     def __init__(self, node: NodeSearch, sample: Sample, listed: Ints, target: Target) -> None:
-        self.listed = listed
-        self.n_present = int(np.searchsorted(listed, MISSING_RANK << RANK_SHIFT))
+        self.listed, self._criterion = listed, node.recipe.criterion
+        if self._criterion == records.CHI_SQUARE:
+            target = target._replace(criterion=records.CHI_SQUARE)
+        self.n_present = count_present(listed)
         self.rows = rows_of(listed)
-        self._scratch = Scratch(node.problem, target, node.problem.limits, len(sample))
+        self._scratch = Scratch(node.problem, target, node.recipe, len(sample))
         own = sample is node.train
-        plain = node.plain_list if own else node.problem.plain_list(sample.rows, node.criterion)
+        plain = node.plain_list if own else node.problem.plain_list(sample.rows, node.recipe)
         self._centre, self._impurity = self._scratch.enter(plain)
 
     def running(self, field: str) -> Floats:
-        """The sum of "cases" or "weight" before each position."""
+        """The sum of a field of the cases before each position."""
         target = self._scratch.search.target
         sizes = target.table[field][(self.listed >> target.key_shift) & target.key_mask]
         return np.concatenate([[0.0], np.cumsum(sizes)])
 
     def goodness(self, positions: Ints, gaps: int) -> Floats:
+        """By gain ratio or by a test, it has no correction for the number of cutoffs."""
+        gains, totals = self._gains(positions, gaps), self._scratch.node_totals
+        if self._criterion == records.GAIN_RATIO:
+            masses = self.running("mass")
+            known, lacking = masses[self.n_present], masses[-1] - masses[self.n_present]
+            parts = np.stack(np.broadcast_arrays(masses[positions], known - masses[positions], 0.0))
+            parts[min(gaps, ASIDE)] += lacking
+            shares = np.clip(parts / masses[-1], 1e-300, 1)
+            return np.asarray(gains / np.maximum(-(shares * np.log2(shares)).sum(axis=0), 1e-12))
+        if self._criterion in (records.CHI_SQUARE, records.F_TEST):
+            n_classes = np.count_nonzero(totals[records.SUMS :]) * (
+                self._criterion != records.F_TEST
+            )
+            fill_significance(gains, self._impurity, totals[records.CASES], int(n_classes))
+        return gains
+
+    def _gains(self, positions: Ints, gaps: int) -> Floats:
         if gaps == _OWN_BRANCH:
-            alone = self.goodness(np.array([self.n_present]), RIGHT)
-            return self.goodness(positions, ASIDE) + alone
+            alone = self._gains(np.array([self.n_present]), RIGHT)
+            return self._gains(positions, ASIDE) + alone
         if self.n_present == 0:
             return np.zeros(len(positions))
         scores, (target, _, work) = np.empty(self.n_present + 1), self._scratch.search
@@ -83,7 +104,7 @@ def cutoff_curve(
 
     With `most`, the curve is thinned to about so many points, and keeps its peaks.
     """
-    problem, nothing = node.problem, np.zeros(0)
+    problem, policy, nothing = node.problem, node.recipe.limits.missing, np.zeros(0)
     if not len(node.train):
         return Curve(nothing, nothing, nothing, nothing, nothing > 0, nothing, np.zeros(1))
     scan = _Scan(node, node.train, node.sorted_list(variable), node.target)
@@ -95,9 +116,9 @@ def cutoff_curve(
         ]
     counted = node.target.counted
     cases = scan.running("cases") if counted else np.arange(len(scan.listed) + 1.0)
-    n_gaps, min_leaf = cases[-1] - cases[scan.n_present], problem.limits.min_leaf
+    n_gaps, min_leaf = cases[-1] - cases[scan.n_present], node.recipe.limits.min_leaf
 
-    goodness, gaps = _best_place_for_gaps(scan, positions, missing, problem.limits.missing)
+    goodness, gaps = _best_place_for_gaps(scan, positions, missing, policy)
     n_left = cases[positions] + n_gaps * (gaps == LEFT)
     n_right = cases[scan.n_present] - cases[positions] + n_gaps * (gaps == RIGHT)
     allowed = np.minimum(n_left, n_right) >= min_leaf
@@ -113,7 +134,7 @@ def cutoff_curve(
         if described.has_missing and missing is None and not n_gaps:
             weights = scan.running("weight")  # Unforeseen gaps follow the heavier branch.
             heavier = np.where(2 * weights[positions] >= weights[-1], LEFT, RIGHT)
-            gaps = gaps if problem.limits.missing == SURROGATE else heavier
+            gaps = gaps if policy in _SET_ASIDE else heavier
         test_goodness = _on_test_rows(node, variable, cutoffs, gaps)
     return Curve(
         cutoffs, goodness, test_goodness, n_left, allowed, values, cases[: scan.n_present + 1]
@@ -125,7 +146,7 @@ def _best_place_for_gaps(
 ) -> tuple[Floats, Ints]:
     if missing is not None:
         gaps = min(missing, ASIDE) + (missing >= ASIDE)
-    elif scan.n_present == len(scan.listed) or policy == SURROGATE:
+    elif scan.n_present == len(scan.listed) or policy in _SET_ASIDE:
         gaps = ASIDE
     elif policy == BRANCH:
         gaps = _OWN_BRANCH
@@ -138,7 +159,12 @@ def _best_place_for_gaps(
 def _on_test_rows(node: NodeSearch, variable: int, cutoffs: Floats, gaps: Ints) -> Floats:
     data, rows = node.problem.data, node.test.rows
     listed = sort_into(np.empty_like(rows), data.values[variable], rows, data.labels)
-    scan = _Scan(node, node.test, listed, node.problem.testing_target(node.criterion))
+    scan = _Scan(
+        node,
+        node.test,
+        listed,
+        node.problem.target(node.test, node.problem.testing_objective, node.recipe),
+    )
     positions = np.searchsorted(data.values[variable][scan.rows[: scan.n_present]], cutoffs)
     goodness = np.empty(len(cutoffs))
     for place in np.flatnonzero(np.bincount(gaps)):

@@ -37,3 +37,7 @@ def sort_into(result: Ints, values: Floats, rows: Ints, labels: Ints) -> Ints:
 
 def rows_of(listed: Ints) -> Ints:
     return (listed >> entries.ROW_SHIFT) & entries.ROW_MASK
+
+
+def count_present(listed: Ints) -> int:
+    return int(np.searchsorted(listed, entries.MISSING_RANK << entries.RANK_SHIFT))

@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import OptionError
-from ..kernels import criteria, growth, records
-from ..kernels.records import MASS, NONE, TIE, UNDECIDED, Floats, Ints
+from ..kernels import criteria, records
+from ..kernels.records import MASS, MAX_BRANCHES, NONE, TIE, UNDECIDED, Floats, Ints
+from ..kernels.surrogates import add_surrogates
+from ..model.routing import route
 from ..model.splits import Split, Test
 from ..model.structure import Structure
 from ..parallel import Job
 from .lists import rows_of
 from .node import NodeSearch
-
-MAX_BRANCHES = UNDECIDED - 1
 
 
 class _Part(NamedTuple):
@@ -24,30 +24,33 @@ class _Part(NamedTuple):
 
 def complete(node: NodeSearch, test: Test, missing: int | None, job: Job) -> Split:
     """`missing` is a branch, one past the last for a branch of their own, or None to choose."""
-    n_branches, policy = test.n_branches, node.problem.limits.missing
+    n_branches, policy = test.n_branches, node.recipe.limits.missing
     if n_branches > MAX_BRANCHES:
-        raise OptionError(f"A split made by hand can have at most {MAX_BRANCHES} branches.")
+        raise OptionError(f"A split can have at most {MAX_BRANCHES} branches.")
+    # Importance adds gains up, so all are in the units of the tree's own criterion.
+    usual = node.problem.recipe
+    judge = node if node.recipe.criterion == usual.criterion else replace(node, recipe=usual)
     branches = decide(node, (test,), n_branches, job)
     has_gaps = bool(np.any(branches == n_branches))
-    if missing is None and has_gaps and policy != records.SURROGATE:
+    if missing is None and has_gaps and policy not in (records.SURROGATE, records.FRACTIONAL):
         missing = n_branches if policy == records.BRANCH else _best_side(node, branches, n_branches)
     tests: tuple[Test, ...] = (test,)
     scored = branches
     if missing is not None:
         branches = scored = np.where(branches == n_branches, missing, branches)
         n_branches = max(n_branches, missing + 1)
-    elif policy == records.SURROGATE and len(node.train):
+    elif policy == records.SURROGATE:
         tests += tuple(_surrogates(node, test.variable, branches, n_branches, job))
         branches = decide(node, tests, n_branches, job) if has_gaps else branches
     weights = np.bincount(branches, node.train.weights, n_branches + 1)[:n_branches]
-    heaviest = int(np.argmax(weights * (1 + TIE) >= weights.max()))
-    # Importance adds gains up, so all are in the units of the tree's own criterion.
-    usual = node.problem.objective.criterion
-    judge = node if node.criterion == usual else replace(node, criterion=usual)
+    split = Split.to_branch(tests, n_branches, int(np.argmax(weights * (1 + TIE) >= weights.max())))
+    if policy == records.FRACTIONAL and missing is None and weights.any():
+        split = replace(split, shares=tuple((weights / weights.sum()).tolist()))
     return replace(
-        Split.to_branch(tests, n_branches, heaviest),
+        split,
         missing=NONE if missing is None else missing,
-        criterion=node.criterion,
+        criterion=node.recipe.criterion,
+        method=node.recipe.method,
         gain=_Division(judge, scored).gain([[branch] for branch in range(n_branches)]),
         by_hand=True,
     )
@@ -56,7 +59,7 @@ def complete(node: NodeSearch, test: Test, missing: int | None, job: Job) -> Spl
 def decide(node: NodeSearch, tests: tuple[Test, ...], n_branches: int, job: Job) -> Ints:
     """Each training row's branch, or `n_branches` if the tests cannot tell."""
     stump = Structure.stump(Split.to_branch(tests, n_branches + 1, n_branches))
-    return stump.route(node.problem.data.values, node.train.rows, job) - 1
+    return route(stump, node.problem.data.values, node.train.rows, job) - 1
 
 
 def _best_side(node: NodeSearch, branches: Ints, n_branches: int) -> int:
@@ -113,12 +116,11 @@ def _surrogates(
     node: NodeSearch, variable: int, branches: Ints, n_branches: int, job: Job
 ) -> list[Test]:
     problem, n, scratch = node.problem, len(node.train), node.new_scratch()
-    lists = problem.lists_of(node.train, node.criterion, job)
-    grower = scratch.new_grower(problem.columns, np.zeros(0), job.stop)
+    lists = problem.lists_of(node.train, node.recipe, job)
+    grower = scratch.new_grower(problem.objective, job.stop)
     grower.marks[node.train.rows] = np.where(branches == n_branches, UNDECIDED, branches)
     assert scratch.stand_ins is not None
-    growth.add_surrogates(
-        *(lists, 0, n, variable, n_branches, problem.data.values),
-        *(scratch.output, grower, scratch.search, scratch.stand_ins),
+    add_surrogates(
+        lists, 0, n, variable, n_branches, scratch.output, grower, scratch.search, scratch.stand_ins
     )
-    return node.read_tests([scratch.collect()[1]])
+    return node.read_tests([scratch.collect()])

@@ -1,26 +1,31 @@
 """The search of one node: every variable's best split."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..data.sampling import Sample
-from ..kernels import growth, records
-from ..kernels.records import NONE, TIE, ZERO, Arrays, Bools, Ints, Target
+from ..kernels import records
+from ..kernels.division import write_test
+from ..kernels.finders import choose, offer
+from ..kernels.records import NONE, TIE, ZERO, Bools, Grower, Ints, Target
 from ..kernels.search import search_variable
 from ..model.splits import Test
-from ..model.structure import concatenate, set_offsets
 from ..parallel import Job
+from .finders import new_finder
+from .lists import count_present
 from .problem import Problem
+from .recipe import Recipe
 from .rounding import place_cutoffs
-from .scratch import Scratch
+from .scratch import Scratch, Written
 
 
 @dataclass(frozen=True)
 class Candidate:
-    variable: int
+    variable: int  # NONE for a sum.
     goodness: float = 0.0
     test: Test | None = None  # None if the variable cannot split the node.
     missing: int = NONE
@@ -32,12 +37,12 @@ class NodeSearch:
     problem: Problem
     train: Sample
     test: Sample
-    criterion: int
+    recipe: Recipe
     _ranked: list[Candidate] = field(default_factory=list, init=False)
 
-    @property
+    @cached_property
     def target(self) -> Target:
-        return self.problem.training_target(self.criterion)
+        return self.problem.target(self.train, self.problem.objective, self.recipe)
 
     @cached_property
     def wanted(self) -> Bools:
@@ -45,12 +50,10 @@ class NodeSearch:
 
     @cached_property
     def plain_list(self) -> Ints:
-        return self.problem.plain_list(self.train.rows, self.criterion)
+        return self.problem.plain_list(self.train.rows, self.recipe)
 
-    def new_scratch(self, policy: int | None = None) -> Scratch:
-        limits = self.problem.limits
-        limits = limits if policy is None else limits._replace(missing=policy)
-        return Scratch(self.problem, self.target, limits, len(self.train))
+    def new_scratch(self) -> Scratch:
+        return Scratch(self.problem, self.target, self.recipe, len(self.train))
 
     def sorted_list(self, variable: int, room: Ints | None = None) -> Ints:
         """Only to be read: at the root it is the problem's own."""
@@ -59,59 +62,115 @@ class NodeSearch:
         room = np.empty(len(self.train), np.int64) if room is None else room
         return self.problem.filter_into(room, variable, self.wanted)
 
-    def read_tests(self, parts: Sequence[Arrays]) -> list[Test]:
+    def read_tests(self, parts: list[Written]) -> list[Test]:
         """Views of the tests that kernels wrote."""
-        arrays = concatenate(parts)
-        set_offsets(arrays)
-        place_cutoffs(arrays.tests, arrays.steps, self.problem.data.variables, readable=True)
-        return [Test.read(record, arrays.steps, arrays.terms) for record in arrays.tests]
+        if not parts:
+            return []
+        written = Written.join(parts)
+        place_cutoffs(written.arrays, written.below, self.problem.data.variables, readable=True)
+        return [Test.read(record, written.steps, written.terms) for record in written.tests]
 
     def ranking(self, job: Job) -> list[Candidate]:
         """Every variable's best split, best first. Ties go to the earlier column."""
         if not self._ranked:
-            self._ranked[:] = self._rank(job)
+            found = sorted(self._candidates(job), key=lambda candidate: -candidate.goodness)
+            tiers, leader = {}, np.inf
+            for each in found:
+                leader = each.goodness if each.goodness * (1 + TIE) < leader else leader
+                tiers[each.variable] = (-leader, each.test is None, each.variable)
+            self._ranked[:] = sorted(found, key=lambda candidate: tiers[candidate.variable])
         return self._ranked
 
-    def _rank(self, job: Job) -> list[Candidate]:
+    def candidate(self, variable: int, job: Job) -> Candidate:
+        if self._ranked or self.recipe.makes_offers or not len(self.train):
+            return next(each for each in self.ranking(job) if each.variable == variable)
+        return self._best_binary([variable])[0]
+
+    def _candidates(self, job: Job) -> list[Candidate]:
         variables = range(len(self.problem.lists))
+        if not len(self.train):
+            return [Candidate(variable) for variable in variables]
+        if self.recipe.makes_offers:
+            return self._offered(job)
         job = job.sized(self.problem.lists.size)
         shares = [variables[first :: job.n_threads] for first in range(job.n_threads)]
         _ = self.target, self.plain_list, self.wanted  # Made once, before the threads need them.
-        found = [each for part in job.map(self.candidates, shares) for each in part]
-        found.sort(key=lambda candidate: -candidate.goodness)
-        tiers, leader = {}, np.inf
-        for candidate in found:
-            if candidate.goodness * (1 + TIE) < leader:
-                leader = candidate.goodness
-            tiers[candidate.variable] = (-leader, candidate.test is None, candidate.variable)
-        return sorted(found, key=lambda candidate: tiers[candidate.variable])
+        found = [each for part in job.map(self._best_binary, shares) for each in part]
+        if self.recipe.method == records.OBLIQUE:
+            found += [each for each in [self.choice(job)] if each.test and each.test.terms]
+        return found
 
-    def candidates(self, variables: Sequence[int], policy: int | None = None) -> list[Candidate]:
-        if not len(self.train) or not variables:
-            return [Candidate(variable) for variable in variables]
-        scratch, room = self.new_scratch(policy), np.empty(len(self.train), np.int64)
+    def choice(self, job: Job) -> Candidate:
+        """The split that growth would make, were it not for the rules that stop it."""
+        return self._choose(job)[0]
+
+    def _choose(self, job: Job) -> tuple[Candidate, "_Chooser"]:
+        problem, n = self.problem, len(self.train)
+        scratch = Scratch(problem, self.target, self.recipe.within(max_depth=3), n)
+        grower = scratch.new_grower(problem.objective, job.stop)
+        finder = new_finder(problem, self.recipe, n, for_list=True)
+        lists = problem.lists_of(self.train, self.recipe, job)
+        centre, impurity = scratch.enter(lists[-1])
+        score, variable, n_branches, missing = choose(
+            *(finder, lists, 0, n, 0, centre, impurity, scratch.output, grower),
+            *(scratch.search, scratch.multiclass, scratch.medians),
+        )
+        job.check()
+        tests = self.read_tests([scratch.collect()])
+        chosen = Candidate(variable, score, tests[0], missing) if n_branches else Candidate(NONE)
+        return chosen, _Chooser(finder, lists, centre, grower, scratch)
+
+    def _offered(self, job: Job) -> list[Candidate]:
+        finder, lists, centre, grower, scratch = self._choose(job)[1]
+        found, written = [], []
+        for variable, score in enumerate(finder.scores.tolist()):
+            listed = lists[variable]
+            _, n_groups, missing = offer(finder, listed, variable, centre, grower, scratch.search)
+            found.append(Candidate(variable, score if n_groups else 0.0, missing=missing))
+            if n_groups:
+                written.append(self._write(scratch, listed, variable, n_groups))
+        return self._with_tests(found, written)
+
+    def _best_binary(self, variables: Sequence[int]) -> list[Candidate]:
+        scratch, room = self.new_scratch(), np.empty(len(self.train), np.int64)
         centre, impurity = scratch.enter(self.plain_list)
-        columns, values = self.problem.columns, self.problem.data.values
         extras = scratch.search, scratch.multiclass, scratch.medians
-        results, written = {}, [scratch.collect()[1]]
-        for variable in variables:
-            listed, column = self.sorted_list(variable, room), columns[variable]
+        found, written = [Candidate(variable) for variable in variables], []
+        for i, variable in enumerate(variables):
+            listed, column = self.sorted_list(variable, room), self.problem.columns[variable]
             for floor in (ZERO * impurity, -1.0):  # A split that gains nothing is still a split.
                 score, position, missing = search_variable(
                     listed, column, centre, floor, NONE, *extras
                 )
                 if position != NONE:
-                    groups = scratch.search.work.groups
-                    growth.write_test(
-                        listed, variable, position, columns, values, groups, scratch.output
-                    )
-                    written.append(scratch.collect()[1])
-                    results[variable] = score if floor >= 0 and impurity > 0 else 0.0, missing
+                    scratch.search.work.cuts[0] = position
+                    n_groups = 1 if position == count_present(listed) else 2
+                    written.append(self._write(scratch, listed, variable, n_groups))
+                    found[i] = Candidate(variable, score * (floor > 0), missing=missing)
                     break
-        inexact = scratch.multiclass is not None or scratch.medians is not None
-        found = {}
-        for test in self.read_tests(written):
-            score, missing = results[test.variable]
-            guessed = inexact and test.grouped and len(test.values) > records.MAX_SUBSET_LEVELS
-            found[test.variable] = Candidate(test.variable, score, test, missing, guessed)
-        return [found.get(variable, Candidate(variable)) for variable in variables]
+        guesses = scratch.multiclass is not None or scratch.medians is not None
+        return [
+            replace(each, approximate=guesses and _has_many_levels(each.test))
+            for each in self._with_tests(found, written)
+        ]
+
+    def _write(self, scratch: Scratch, listed: Ints, variable: int, n_groups: int) -> Written:
+        column, values = self.problem.columns[variable], self.problem.data.values[variable]
+        write_test(listed, variable, column, values, n_groups, scratch.search.work, scratch.output)
+        return scratch.collect()
+
+    def _with_tests(self, found: list[Candidate], written: list[Written]) -> list[Candidate]:
+        tests = {test.variable: test for test in self.read_tests(written)}
+        return [replace(each, test=tests.get(each.variable)) for each in found]
+
+
+class _Chooser(NamedTuple):
+    finder: Any
+    lists: Ints
+    centre: float
+    grower: Grower
+    scratch: Scratch
+
+
+def _has_many_levels(test: Test | None) -> bool:
+    return test is not None and test.grouped and len(test.values) > records.MAX_SUBSET_LEVELS

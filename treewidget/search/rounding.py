@@ -6,27 +6,29 @@ import numpy as np
 import pandas as pd
 
 from ..data.variables import Variable
-from ..kernels.records import Floats, Ints, Records
+from ..kernels.records import Arrays, Floats, Ints
+from ..model.structure import set_offsets
 
 _EXACT_POWERS = 22  # Ten to a greater power is no float, and would not round correctly.
 _CALENDAR_UNITS = ("Y", "M", "D", "h", "m", "s", "ms")
 
 
 def place_cutoffs(
-    tests: Records, steps: Records, variables: Sequence[Variable], readable: bool
+    arrays: Arrays, below: Floats, variables: Sequence[Variable], readable: bool
 ) -> None:
-    """Turn the pairs of neighbouring values that the kernels write into bands, in place."""
-    banded = ~tests["grouped"]
-    paired = banded & (tests["n_steps"] == 2)
-    first, owners, values = tests["first_step"][paired], tests["variable"][paired], steps["value"]
-    low, high = values[first], values[first + 1]
+    """Turn the neighbouring values that the kernels write into cutoffs, in place."""
+    set_offsets(arrays)
+    tests, values = arrays.tests, arrays.steps["value"]
+    is_cutoff = np.repeat(~tests["grouped"], tests["n_steps"])
+    is_cutoff[tests["first_step"]] = False
+    at = np.flatnonzero(is_cutoff)
+    low, high, owners = below[at], values[at], np.repeat(tests["variable"], tests["n_steps"])[at]
     cutoffs = round_between(low, high) if readable else midpoints(low, high)
     for position, variable in enumerate(variables if readable else ()):
         if variable.kind != "number" and not variable.nominal:
             own = owners == position
             cutoffs[own] = cutoffs_between(variable, low[own], high[own])
-    values[first + 1] = cutoffs
-    values[tests["first_step"][banded]] = -np.inf
+    values[at] = cutoffs
 
 
 def cutoffs_between(variable: Variable, low: Floats, high: Floats) -> Floats:

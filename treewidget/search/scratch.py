@@ -1,25 +1,59 @@
 """One thread's working memory. Kernels cannot allocate, and untouched pages cost nothing."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from ..kernels import records
-from ..kernels.growth import SPAN, Output
-from ..kernels.lookahead import Grower, Trials
-from ..kernels.records import Arrays, Bytes, Floats, Ints, Limits, Medians, Search, Target, Work
+from ..kernels.growth import SPAN
+from ..kernels.records import (
+    Arrays,
+    Bytes,
+    Floats,
+    Grower,
+    Ints,
+    Medians,
+    Output,
+    Records,
+    Search,
+    Target,
+    Work,
+)
 from ..kernels.search import enter_node
 from ..kernels.surrogates import StandIns, new_stand_ins
+from ..model.objective import Objective
 from ..model.structure import join_records
-from .problem import Problem
+from .problem import Problem, multipliers_for
+from .recipe import Recipe
 
 _NODES_PER_CALL = 8192
+_N_MARKS = records.UNDECIDED + 1
+
+
+class Written(NamedTuple):
+    """A copy of what is filled of an `Output`."""
+
+    spans: Records
+    nodes: Records
+    tests: Records
+    steps: Records
+    below: Floats
+    terms: Records
+
+    @property
+    def arrays(self) -> Arrays:
+        return Arrays(self.nodes, self.tests, self.steps, self.terms)
+
+    @staticmethod
+    def join(parts: list["Written"]) -> "Written":
+        return Written(*map(join_records, zip(*parts, strict=True)))
 
 
 class Scratch:
-    def __init__(self, problem: Problem, target: Target, limits: Limits, n_listed: int) -> None:
-        self._problem, self._n_listed = problem, n_listed
-        width = records.SUMS + max(target.n_classes, 1)
+    def __init__(self, problem: Problem, target: Target, recipe: Recipe, n_listed: int) -> None:
+        self._problem, self._recipe, self._n_listed = problem, recipe, n_listed
+        self._width = width = records.SUMS + max(target.n_classes, 1)
         self._n_levels = n_levels = int(problem.level_counts.max(initial=0)) + 2
         work = Work(
             totals=np.zeros((records.NEXT_AXIS + 1, width)),
@@ -29,9 +63,10 @@ class Scratch:
             keys=np.empty(n_levels),
             # The last slots belong to no column: they hold a grouping while it is tried.
             groups=np.empty(int(problem.level_counts.sum()) + n_levels, np.uint8),
+            cuts=np.empty(_N_MARKS, np.int64),
         )
-        self.search = Search(target, limits, work)
-        self.multiclass = True if target.n_classes > 2 else None
+        self.search = Search(target, recipe.limits, work)
+        self.multiclass = True if target.n_classes > 2 and not recipe.makes_offers else None
         self.medians = self._new_medians() if target.criterion == records.ABSOLUTE_ERROR else None
 
     def enter(self, plain_list: Ints) -> tuple[float, float]:
@@ -56,15 +91,17 @@ class Scratch:
             errors=np.empty((records.MAX_SUBSET_LEVELS + 1, 3)),
         )
 
-    def new_grower(self, columns: records.Records, priors: Floats, cancelled: Bytes) -> Grower:
+    def new_grower(self, objective: Objective, cancelled: Bytes) -> Grower:
         return Grower(
-            columns,
-            priors,
-            cancelled,
+            columns=self._problem.columns.copy(),
+            values=self._problem.data.values,
+            priors=objective.multipliers / multipliers_for(objective, self._recipe),
+            cancelled=cancelled,
             marks=np.empty(self._problem.data.n_rows, np.uint8),
             spill=np.empty(self._n_listed + 1, np.int64),
-            ends=np.empty(3, np.int64),
-            weights=np.empty(records.UNDECIDED + 1),
+            ends=np.empty(_N_MARKS + 1, np.int64),
+            weights=np.empty(_N_MARKS),
+            totals=np.zeros((_N_MARKS, self._width)),
         )
 
     @cached_property
@@ -72,30 +109,25 @@ class Scratch:
         return new_stand_ins() if self.search.limits.missing == records.SURROGATE else None
 
     @cached_property
-    def trials(self) -> Trials | None:
-        if not (depth := self.search.limits.lookahead):
-            return None
-        lists = np.empty((depth, len(self._problem.lists) + 1, self._n_listed), np.int64)
-        return Trials(lists, np.empty((depth, 3), np.int64))
-
-    @cached_property
     def output(self) -> Output:
         n_nodes = min(_NODES_PER_CALL, 2 * self._n_listed)
-        spare_steps = (records.MAX_SURROGATES + 1) * self._n_levels
+        spare = (records.MAX_SURROGATES + 1) * self._n_levels + _N_MARKS
         return Output(
             spans=np.empty(n_nodes, SPAN),
             nodes=np.zeros(n_nodes, records.NODE),
             tests=np.zeros(2 * n_nodes + records.MAX_SURROGATES, records.TEST),
-            steps=np.empty(8 * n_nodes + spare_steps, records.STEP),
-            counts=np.zeros(3, np.int64),
-            spare_steps=spare_steps,
+            steps=np.empty(8 * n_nodes + spare, records.STEP),
+            below=np.empty(8 * n_nodes + spare),
+            terms=np.empty(n_nodes + spare, records.TERM),
+            counts=np.zeros(4, np.int64),
+            spare=spare,
         )
 
-    def collect(self) -> tuple[records.Records, Arrays]:
-        """Empty the output. Returns the spans of the nodes, and the nodes."""
-        spans, nodes, tests, steps, counts, _ = self.output
-        n_nodes, n_tests, n_steps = counts.tolist()
-        counts[:] = 0
-        written = spans[:n_nodes], nodes[:n_nodes], tests[:n_tests], steps[:n_steps]
-        spans, *copies = (join_records([part]) for part in written)
-        return spans, Arrays(copies[0], copies[1], copies[2], np.empty(0, records.TERM))
+    def collect(self) -> Written:
+        """Empty the output."""
+        n_nodes, n_tests, n_steps, n_terms = self.output.counts.tolist()
+        self.output.counts[:] = 0
+        sizes = n_nodes, n_nodes, n_tests, n_steps, n_steps, n_terms
+        return Written(
+            *(join_records([a[:n]]) for a, n in zip(self.output[:6], sizes, strict=True))
+        )

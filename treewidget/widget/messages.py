@@ -42,8 +42,8 @@ class View(TypedDict):
     positive: int
     adjusted: bool
     by_median: bool
-    criteria: list[str]
-    criterion: str
+    ways: list[str]
+    weighted: bool
     has_test: bool
     n_leaves: int
     score_name: str
@@ -68,7 +68,7 @@ class Status(TypedDict):
 
 
 class Ranked(TypedDict):
-    variable: int
+    variables: list[int]  # Several for a sum.
     name: str
     kind: str
     goodness: float
@@ -83,7 +83,8 @@ class Surrogate(TypedDict):
 class Draft(TypedDict):
     """A split that is being made by hand."""
 
-    variable: int
+    variables: list[int]
+    coefficients: list[float]
     cutoffs: str
     groups: list[list[int]] | None
     missing: int | Literal["branch"] | None
@@ -107,6 +108,13 @@ class Level(TypedDict):
     rate: float
 
 
+class Scatter(TypedDict):
+    names: list[str]
+    x: list[float]
+    y: list[float]
+    tints: list[int]
+
+
 class Preview(TypedDict):
     children: list[Card]
     texts: list[str]
@@ -114,7 +122,9 @@ class Preview(TypedDict):
 
 
 class VariableDetail(TypedDict):
+    name: str
     draft: Draft
+    scatter: Scatter | None
     n_missing: float
     plot: Plot | None
     levels: list[Level] | None
@@ -124,8 +134,8 @@ class VariableDetail(TypedDict):
 class NodeDetail(TypedDict):
     card: Card
     rule: str
-    class_cases: list[float]
-    criterion: str
+    class_weights: list[float]
+    way: str
     ranking: list[Ranked]
     surrogates: list[Surrogate]
     first: VariableDetail | None  # Sent along, since a round trip takes longer than making it.
@@ -191,7 +201,12 @@ class Settings(TypedDict):
     frequency: int | None
     kind: str
     positive: int | None
-    criterion: str
+    method: str
+    criterion: str | None
+    pruning: str
+    confidence: float
+    alpha: float
+    exhaustive: bool
     priors: str
     prior_values: list[float]
     costs: list[list[float]]
@@ -211,6 +226,8 @@ class Setup(TypedDict):
     columns: list[SetupColumn]
     classes: list[str]
     kinds: list[str]
+    methods: list[str]
+    pruners: list[str]
     criteria: list[str]
     policies: list[str]
     settings: Settings

@@ -28,6 +28,7 @@ from .messages import (
     Table,
     VariableDetail,
 )
+from .ways import way_arguments
 
 STATIC = Path(__file__).parent / "static"
 
@@ -47,16 +48,16 @@ class Queries:
     def find(self, text: str) -> list[int]:
         return tabs.find(self._state, text)
 
-    def node(self, node: int, criterion: str | None) -> NodeDetail:
-        return splitting.node_detail(self._state, node, criterion)
+    def node(self, node: int, way: str | None) -> NodeDetail:
+        return splitting.node_detail(self._state, node, way)
 
     def variable(
-        self, node: int, variable: int, criterion: str, around: float | None, zoom: int
+        self, node: int, variables: list[int], way: str, around: float | None, zoom: int
     ) -> VariableDetail:
-        return splitting.variable_detail(self._state, node, variable, criterion, around, zoom)
+        return splitting.variable_detail(self._state, node, variables, way, around, zoom)
 
-    def preview(self, node: int, draft: Draft, criterion: str) -> Preview:
-        return splitting.preview(self._state, node, draft, criterion)
+    def preview(self, node: int, draft: Draft, way: str) -> Preview:
+        return splitting.preview(self._state, node, draft, way)
 
     def lift(self, cls: int, on: On, paging: Paging) -> Table:
         return tabs.lift_page(self._state, cls, on, paging)
@@ -79,8 +80,8 @@ class Queries:
     def comparison(self) -> Comparison:
         return tabs.comparison(self._state, self._stored)
 
-    def setup(self, target: int | None, kind: str | None) -> Setup:
-        return setup.setup_form(self._state.study, target, kind)
+    def setup(self, target: int | None, kind: str | None, method: str | None) -> Setup:
+        return setup.setup_form(self._state.study, target, kind, method)
 
     def plotly(self) -> bytes:
         """The charting library, gzipped. A page fetches it when it first draws a chart."""
@@ -93,13 +94,12 @@ class Edits:
     def __init__(self, state: State) -> None:
         self._state = state
 
-    def split(self, node: int, draft: Draft | None, criterion: str | None) -> Call:
+    def split(self, node: int, draft: Draft | None, way: str | None) -> Call:
         arguments = splitting.split_arguments(self._state, draft) if draft else {}
-        usual = self._state.study.criterion(criterion) == self._state.study.criterion(None)
-        return Call.of("split", node=node, **arguments, criterion=None if usual else criterion)
+        return Call.of("split", node=node, **arguments, **way_arguments(self._state.study, way))
 
-    def grow(self, node: int) -> Call:
-        return Call.of("grow", node=node)
+    def grow(self, node: int, way: str | None) -> Call:
+        return Call.of("grow", node=node, **way_arguments(self._state.study, way))
 
     def prune(self, node: int) -> Call:
         return Call.of("prune", node=node)

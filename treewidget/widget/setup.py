@@ -1,69 +1,83 @@
 """The Setup form: from options to its fields, and back."""
 
 import numbers
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from ..data.outcome import Outcome, read_outcome
 from ..data.variables import kind_of
 from ..kernels.records import CRITERIA, POLICIES
-from ..learn.options import KINDS, criteria_for
+from ..learn.methods import criteria_for, methods_for, pruner_of, recipe_of
+from ..learn.options import KINDS, PRUNERS, Options
 from ..workbench.study import Study
 from .messages import Settings, Setup, SetupColumn
 
 _AS_THEY_ARE = (
-    "se_rule",
-    "min_samples_split",
-    "min_samples_leaf",
-    "max_depth",
-    "max_purity",
-    "lookahead",
-    "random_state",
+    *("se_rule", "confidence", "alpha", "exhaustive"),
+    *("max_depth", "max_purity", "lookahead", "random_state"),
 )
+_BY_METHOD = ("criterion", "missing", "pruning", "min_samples_split", "min_samples_leaf")
 _MOST_CLASSES = 30  # Beyond this a matrix of costs is no longer something to type.
 
 
-def setup_form(study: Study, target: int | None, kind: str | None) -> Setup:
-    """The form as it stands, or as it starts for another target or kind."""
+def setup_form(study: Study, target: int | None, kind: str | None, method: str | None) -> Setup:
+    """The form as it stands, or as it starts for another target, kind or method."""
     data, options, objective = study.data, study.options, study.problem.objective
     names, source = list(data.source.columns), data.source
     position: dict[Any, int] = {name: at for at, name in enumerate(names)}
     outcome = _outcome(study, target, kind)
     n, same = len(outcome.classes), outcome is data.outcome
-    predictors = {position[variable.name] for variable in data.variables}
-    editable = n <= _MOST_CLASSES
+    method = method or options.method
+    method = method if method in methods_for(n > 0) else "cart"
+    if not same or method != options.method:
+        options = options.changed(dict.fromkeys(_BY_METHOD) | {"method": method, "lookahead": 0})
+    # A column with another job stays ticked, so that it is a predictor again once it is free.
+    busy = (
+        {data.outcome.name, options.weights, options.frequency}
+        if options.features is None
+        else set()
+    )
+    predictors = {each.name for each in data.variables} | busy - {None, *(options.exclude or ())}
+    priors = options.priors if isinstance(options.priors, str) else "given"
     settings: dict[str, Any] = {name: getattr(options, name) for name in _AS_THEY_ARE} | {
+        **_by_method(options, n > 0),
+        "method": method,
         "target": position[outcome.name],
-        "predictors": sorted(predictors - {position[outcome.name]}),
+        "predictors": sorted(position[name] for name in predictors),
         "categorical": sorted(position[name] for name in options.categorical or ()),
         "weights": position.get(options.weights),
         "frequency": position.get(options.frequency),
         "kind": kind or (objective.kind if same else "probability" if n else "regression"),
         "positive": outcome.positive if n and outcome.positive >= 0 else None,
-        "criterion": CRITERIA[objective.criterion] if same else criteria_for(n > 0)[0],
-        "priors": "data"
-        if not same
-        else options.priors
-        if isinstance(options.priors, str)
-        else "given",
+        "priors": priors if same else "data",
         "prior_values": (objective.fixed_priors if same else np.ones(n) / max(n, 1)).tolist(),
-        "costs": (objective.costs if same else 1 - np.eye(n)).tolist() if editable else [],
-        "missing": POLICIES[study.problem.limits.missing],
+        "costs": (objective.costs if same else 1 - np.eye(n)).tolist()
+        if n <= _MOST_CLASSES
+        else [],
         "test": _number_or_given(options.test, numbers.Real),
         "cv": _number_or_given(options.cv, numbers.Integral),
+        "max_purity": options.max_purity if n else 1.0,
     }
-    if not n:
-        settings["max_purity"] = 1.0
     kinds = [kind_of(source.column(name, slice(1000))) for name in names]
     return Setup(
         columns=[SetupColumn(name=str(name), kind=k) for name, k in zip(names, kinds, strict=True)],
         classes=[str(label) for label in outcome.classes],
         kinds=list(KINDS if kinds[settings["target"]] == "number" or not n else KINDS[:2]),
-        criteria=list(criteria_for(n > 0)),
-        policies=list(POLICIES),
-        settings=Settings(**settings),  # type: ignore[typeddict-item]
+        methods=methods_for(n > 0),
+        criteria=criteria_for(method, n > 0),
+        policies=[p for p in POLICIES if p != "floating" or method == "chaid"],
+        pruners=[pruner for pruner in PRUNERS if n or pruner != "error_based"],
+        settings=cast(Settings, settings),
     )
+
+
+def _by_method(options: Options, has_classes: bool) -> dict[str, Any]:
+    recipe = recipe_of(options, has_classes)
+    criterion = None if options.method == "quest" else CRITERIA[recipe.criterion]
+    limits, missing = recipe.limits, POLICIES[recipe.limits.missing]
+    values = criterion, missing, pruner_of(options), int(limits.min_split), int(limits.min_leaf)
+    return dict(zip(_BY_METHOD, values, strict=True))
 
 
 def _outcome(study: Study, target: int | None, kind: str | None) -> Outcome:
@@ -82,25 +96,26 @@ def _number_or_given(value: Any, number: type) -> Any:
 def changed_options(study: Study, form: Settings) -> dict[str, Any]:
     """Only what the user changed, so that options which the form cannot hold stay as they are."""
     new: dict[str, Any] = dict(form)
-    old: dict[str, Any] = dict(setup_form(study, None, None)["settings"])
+    old: dict[str, Any] = dict(setup_form(study, None, None, None)["settings"])
     names, outcome = (
         study.data.source.columns.tolist(),
         _outcome(study, form["target"], form["kind"]),
     )
     classes, changed = outcome.classes, {name for name in old if old[name] != new[name]}
     if outcome is not study.data.outcome:
-        changed |= {"kind", "positive", "criterion", "priors", "costs", "max_purity", "predictors"}
+        changed |= {"kind", "positive", "method", "priors", "costs", "max_purity", "predictors"}
     if changed & {"weights", "frequency"}:
         changed.add("predictors")
     if "costs" in changed:
         changed.add("kind")  # Or giving costs would change it.
     options = {name: new[name] for name in old if name in changed}
+    if "method" in changed:  # What is the method's own is left to it.
+        preset = _by_method(Options(None, method=form["method"]), bool(classes))
+        options |= {name: None if new[name] == preset[name] else new[name] for name in _BY_METHOD}
     for name in options.keys() & {"target", "weights", "frequency"}:
         options[name] = None if new[name] is None else names[new[name]]
     if options.pop("predictors", None) is not None:
-        taken = form["target"], form["weights"], form["frequency"]
-        options["features"] = [names[at] for at in form["predictors"] if at not in taken]
-        options["exclude"] = None
+        options |= _chosen_predictors(study, form, names)
     if "categorical" in options:
         options["categorical"] = [names[at] for at in form["categorical"]]
     if options.get("positive") is not None:
@@ -116,3 +131,13 @@ def changed_options(study: Study, form: Settings) -> dict[str, Any]:
             if cost != (actual != predicted)
         } or None
     return options
+
+
+def _chosen_predictors(study: Study, form: Settings, names: list[Any]) -> dict[str, Any]:
+    """By exclusion where that says the same, since naming a column keeps it even if it is an id."""
+    ticked, taken = set(form["predictors"]), {form["target"], form["weights"], form["frequency"]}
+    before = set(setup_form(study, None, None, None)["settings"]["predictors"])
+    excluded = set(study.options.exclude or ())
+    if study.options.features is None and all(names[at] in excluded for at in ticked - before):
+        return {"exclude": [name for at, name in enumerate(names) if at not in ticked]}
+    return {"features": [names[at] for at in sorted(ticked - taken)], "exclude": None}

@@ -1,27 +1,29 @@
-"""The splitting centre: the goodness list, one variable's cutoffs or levels, and the preview."""
+"""The splitting centre: the goodness list, a draft of a split, and its preview."""
 
 import re
 from typing import Any
 
 import numpy as np
 
+from ..data.variables import SUM
 from ..errors import OptionError
 from ..export.cards import cards
 from ..export.english import English
 from ..export.tables import surrogates_table
-from ..kernels.records import CLASSES, CRITERIA, NONE, Floats
+from ..kernels.records import CLASSES, NONE
 from ..model.splits import Test
 from ..model.structure import Structure
 from ..rules.paths import path_condition
-from ..search.curve import Curve, cutoff_curve
+from ..search.curve import cutoff_curve
 from ..search.manual import complete
-from ..search.node import NodeSearch
+from ..search.node import Candidate, NodeSearch
 from ..workbench.edits import State
 from ..workbench.requests import SplitRequest, resolve
-from .messages import Draft, Level, NodeDetail, Plot, Preview, Ranked, Surrogate, VariableDetail
+from . import plots
+from .messages import Draft, NodeDetail, Preview, Ranked, Surrogate, VariableDetail
+from .ways import usual_way, way_arguments, way_of
 
 _POINTS = 400
-_BARS = 40
 _LONGEST_SUMMARY = 200
 _LIKE_ONE_NUMBER = re.compile(r"-?\d+,\d+|-?\d{1,3}(,\d{3})+(\.\d*)?")
 
@@ -31,90 +33,120 @@ def rule_of(state: State, node: int) -> str:
     return English(model.variables).write(path_condition(model, model.position(node), as_seen=True))
 
 
-def node_detail(state: State, node: int, criterion: str | None) -> NodeDetail:
-    """Unless told otherwise, a node is searched by the criterion that made its split."""
+def _search(state: State, node: int, way: str) -> NodeSearch:
+    study = state.study
+    return study.node(
+        state.model, state.model.position(node), study.recipe(**way_arguments(study, way))
+    )
+
+
+def node_detail(state: State, node: int, way: str | None) -> NodeDetail:
+    """Unless told otherwise, a node is searched the way that made its split."""
     model, at = state.model, state.model.position(node)
     split = None if model.structure.is_leaf[at] else model.structure.split(at)
-    search = state.study.node(
-        model, at, criterion or (CRITERIA[split.criterion] if split else None)
-    )
+    made = way_of(split.method, split.criterion) if split else usual_way(state.study)
+    way = way or made
     english, surrogates = English(model.variables), surrogates_table(model, at)
-    ranking, name = search.ranking(state.study.new_job()), CRITERIA[search.criterion]
-    first = split.test.variables if split else [each.variable for each in ranking]
+    ranking = [
+        _ranked(each, english) for each in _search(state, node, way).ranking(state.study.new_job())
+    ]
+    first = (
+        list(split.test.variables) if split and way == made else ranking and ranking[0]["variables"]
+    )
     return NodeDetail(
         card=cards(model, [at])[0],
         rule=rule_of(state, node),
-        class_cases=model.train[at, CLASSES:].tolist() if model.outcome.classes else [],
-        criterion=name,
-        ranking=[
-            Ranked(
-                variable=each.variable,
-                name=str(model.variables[each.variable].name),
-                kind=model.variables[each.variable].kind,
-                goodness=each.goodness,
-                split=english.candidate(each)[:_LONGEST_SUMMARY],
-            )
-            for each in ranking
-        ],
-        first=variable_detail(state, node, first[0], name, None, 0) if first else None,
+        class_weights=model.train[at, CLASSES:].tolist() if model.outcome.classes else [],
+        way=way,
+        ranking=ranking,
         surrogates=[
             Surrogate(condition=condition, agreement=agreement)
             for condition, agreement in surrogates[["condition", "agreement"]].to_numpy()
         ],
+        first=variable_detail(state, node, first, way, None, 0) if first else None,
+    )
+
+
+def _ranked(candidate: Candidate, english: English) -> Ranked:
+    positions = list(candidate.test.variables if candidate.test else [candidate.variable])
+    described = [english.variables[position] for position in positions]
+    return Ranked(
+        variables=positions,
+        name=" + ".join(str(variable.name) for variable in described),
+        kind=described[0].kind if len(described) == 1 else "sum",
+        goodness=candidate.goodness,
+        split=english.candidate(candidate)[:_LONGEST_SUMMARY],
     )
 
 
 def variable_detail(
-    state: State, node: int, variable: int, criterion: str, around: float | None, zoom: int
+    state: State, node: int, variables: list[int], way: str, around: float | None, zoom: int
 ) -> VariableDetail:
-    """Each step of `zoom` shows a quarter as many of the rows, `around` a cutoff."""
-    model, at = state.model, state.model.position(node)
-    search, described = state.study.node(model, at, criterion), model.variables[variable]
-    values = state.study.data.values[variable][search.train.rows]
-    draft = _first_draft(state, at, search, variable)
+    """Several `variables` are the terms of a sum. Each `zoom` shows a quarter as many values."""
+    search, described = _search(state, node, way), state.model.variables[variables[0]]
+    values = np.sum(
+        [state.study.data.values[each][search.train.rows] for each in variables], axis=0
+    )
+    draft, test = _first_draft(state, state.model.position(node), search, variables)
     levels = plot = None
     if described.nominal or draft["groups"]:
-        levels = _levels(search, values, described.levels)
+        levels = plots.level_list(search, values, described.levels)
         groups = draft["groups"] = draft["groups"] or [[]]
         listed = {code for group in groups for code in group}
         groups[-1] += [level["code"] for level in levels if level["code"] not in listed]
-    else:
-        window = _window(values, around, zoom) if zoom and around is not None else None
-        curve = cutoff_curve(search, variable, window=window, most=_POINTS)
-        plot = _plot(search, variable, curve, window)
-        if plot and not draft["cutoffs"]:
+    elif len(variables) == 1:
+        window = plots.window_around(values, around, zoom) if zoom and around is not None else None
+        curve = cutoff_curve(search, variables[0], window=window, most=_POINTS)
+        plot = plots.cutoff_plot(search, variables[0], curve, window)
+        if plot and test is None:
             draft["cutoffs"] = plot["texts"][int(np.argmax(curve.goodness))]
     splits = draft["cutoffs"] or draft["missing"] == "branch" or len(draft["groups"] or ()) > 1
     return VariableDetail(
+        name=English(state.model.variables).subject(test) if test else str(described.name),
         draft=draft,
         n_missing=float(search.train.cases[np.isnan(values)].sum()),
         plot=plot,
         levels=levels,
-        preview=preview(state, node, draft, criterion) if splits and len(values) else None,
+        scatter=plots.scatter_of(search, draft["variables"])
+        if len(draft["variables"]) == 2
+        else None,
+        preview=preview(state, node, draft, way) if splits and len(values) else None,
     )
 
 
-def _first_draft(state: State, at: int, search: NodeSearch, variable: int) -> Draft:
-    """The node's own split if it is on this variable, else the variable's best."""
-    structure = state.model.structure
+def _first_draft(
+    state: State, at: int, search: NodeSearch, variables: list[int]
+) -> tuple[Draft, Test | None]:
+    """The node's own split if it was made this way on these variables, else their best."""
+    structure, job = state.model.structure, state.study.new_job()
+    own = None if structure.is_leaf[at] else structure.split(at)
     test: Test | None
-    if not structure.is_leaf[at] and structure.split(at).test.variable == variable:
-        test, missing = structure.split(at).test, structure.split(at).missing
+    if own and list(own.test.variables) == variables and own.method == search.recipe.method:
+        test, missing = own.test, own.missing
+    elif len(variables) > 1:
+        listed = (each.test for each in search.ranking(job) if each.variable == NONE)
+        test, missing = (
+            next((t for t in listed if t and list(t.variables) == variables), None),
+            NONE,
+        )
+        names = [state.model.variables[position].name for position in variables]
+        test = test or resolve(SplitRequest(names), search, job).test
     else:
-        ranking = search.ranking(state.study.new_job())
-        best = next(each for each in ranking if each.variable == variable)
+        best = search.candidate(variables[0], job)
         test, missing = best.test, best.missing
-    draft = Draft(variable=variable, cutoffs="", groups=None, missing=None)
+    draft = Draft(variables=variables, coefficients=[], cutoffs="", groups=None, missing=None)
     if test is not None:
-        described = state.model.variables[variable]
+        described = SUM if test.terms else state.model.variables[test.variable]
+        draft["variables"], draft["coefficients"] = list(test.variables), [c for c, _ in test.terms]
         draft["cutoffs"] = ", ".join(map(described.format_cutoff, test.cutoffs))
         draft["groups"] = _groups(test) if test.grouped else None
         if missing == test.n_branches:
             draft["missing"] = "branch"
-        elif missing != NONE and structure.nodes["by_hand"][at]:
-            automatic = complete(search, test, None, state.study.new_job()).missing
-            draft["missing"] = None if missing == automatic else missing
-    return draft
+        elif missing != NONE and (search.recipe.makes_offers or (own and own.by_hand)):
+            draft["missing"] = (
+                None if missing == complete(search, test, None, job).missing else missing
+            )
+    return draft, test
 
 
 def _groups(test: Test) -> list[list[int]]:
@@ -122,71 +154,17 @@ def _groups(test: Test) -> list[list[int]]:
     return [[int(code) for code, to in steps if to == branch] for branch in range(test.n_branches)]
 
 
-def _levels(search: NodeSearch, values: Floats, names: tuple[Any, ...]) -> list[Level]:
-    data, present = search.problem.data, ~np.isnan(values)
-    sample, codes = search.train.where(present), values[present].astype(np.int64)
-    responses = data.responses[sample.rows]
-    hits = responses == data.outcome.positive if data.outcome.classes else responses
-    cases, weights, sums = (
-        np.bincount(codes, each) for each in (sample.cases, sample.weights, sample.weights * hits)
-    )
-    seen = np.flatnonzero(cases)
-    rates = sums[seen] / weights[seen]
-    return [
-        Level(code=int(seen[i]), name=str(names[seen[i]]), cases=cases[seen[i]], rate=rates[i])
-        for i in np.argsort(-rates, kind="stable")
-    ]
-
-
-def _window(values: Floats, around: float, zoom: int) -> tuple[float, float] | None:
-    distinct = np.unique(values[np.isfinite(values)])
-    if len(distinct) < 2:
-        return None
-    centre, reach = (
-        np.searchsorted(distinct, around),
-        max(len(distinct) // 4 ** min(zoom, 20) // 2, 3),
-    )
-    low, high = distinct[max(centre - reach, 0) : centre + reach][[0, -1]]
-    return low, high
-
-
-def _plot(
-    search: NodeSearch, variable: int, curve: Curve, window: tuple[float, float] | None
-) -> Plot | None:
-    if not len(curve.cutoffs):
-        return None
-    described, values = search.problem.data.variables[variable], curve.values
-    finite = values[np.searchsorted(values, -np.inf, "right") : np.searchsorted(values, np.inf)]
-    ends = [*(window or finite[:1].tolist() + finite[-1:].tolist()), *curve.cutoffs[[0, -1]]]
-    low, high, n_bars = float(min(ends)), float(max(ends)), _BARS
-    whole = (
-        low.is_integer()
-        and high.is_integer()
-        and np.all(finite[:: len(finite) // 500 + 1] % 1 == 0)
-    )
-    if whole or low == high:  # Whole values fill bars evenly only if the width is whole too.
-        width = np.ceil((high - low + 1) / _BARS)
-        n_bars = int(np.ceil((high - low + 1) / width))
-        low, high = low - 0.5, low - 0.5 + n_bars * width
-    edges = np.searchsorted(values, np.linspace(low / 2, high / 2, n_bars + 1) * 2)
-    edges[-1] = np.searchsorted(values, high, "right")
-    shift = 0.5 if described.has_levels else 0.0  # A level's cutoff lies before its bar.
-    return Plot(
-        kind=described.kind,
-        low=low + shift,
-        high=high + shift,
-        cutoffs=curve.cutoffs.tolist(),
-        texts=[described.format_cutoff(cutoff) for cutoff in curve.cutoffs],
-        train=curve.goodness.tolist(),
-        test=curve.test_goodness.tolist() if len(search.test) else [],
-        bars=np.diff(curve.cases_below[edges]).tolist(),
-    )
-
-
 def split_arguments(state: State, draft: Draft) -> dict[str, Any]:
     """A draft in the terms of `split`."""
-    variable, text = state.model.variables[draft["variable"]], draft["cutoffs"].strip()
+    described, text = (
+        [state.model.variables[at] for at in draft["variables"]],
+        draft["cutoffs"].strip(),
+    )
+    variable = described[0]
     arguments: dict[str, Any] = {"variable": variable.name, "missing": draft["missing"]}
+    if draft["coefficients"]:
+        terms = zip(described, draft["coefficients"], strict=True)
+        variable, arguments["variable"] = SUM, {each.name: factor for each, factor in terms}
     if draft["groups"] is not None:
         groups = [[variable.levels[code] for code in group] for group in draft["groups"]]
         return arguments | {"groups": groups}
@@ -219,15 +197,13 @@ def _levels_in(text: str, names: list[str]) -> list[str]:
     return [name for name in found if name]
 
 
-def preview(state: State, node: int, draft: Draft, criterion: str) -> Preview:
-    study, job = state.study, state.study.new_job()
-    search = study.node(state.model, state.model.position(node), criterion)
+def preview(state: State, node: int, draft: Draft, way: str) -> Preview:
+    study, job, search = state.study, state.study.new_job(), _search(state, node, way)
     split = resolve(SplitRequest(**split_arguments(state, draft)), search, job)
     stump = study.count(Structure.stump(split), search.train, search.test, job)
+    described = SUM if split.test.terms else state.model.variables[split.test.variable]
     return Preview(
         children=cards(stump, range(1, len(stump.structure))),
         cutoffs=list(split.test.cutoffs),
-        texts=[
-            state.model.variables[draft["variable"]].format_cutoff(at) for at in split.test.cutoffs
-        ],
+        texts=[described.format_cutoff(at) for at in split.test.cutoffs],
     )

@@ -12,6 +12,7 @@ from ..evaluate.lift import lift_table
 from ..evaluate.metrics import confusion, metrics_table
 from ..export.english import English
 from ..kernels.records import CASES, Ints
+from ..model.routing import route
 from ..model.scoring import estimate
 from ..rules.paths import path_condition
 from ..workbench.edits import State
@@ -120,13 +121,9 @@ def performance(state: State) -> Performance:
 
 def scored_page(state: State, node: int, on: On, paging: Paging) -> Table:
     model, data = state.model, state.study.data
-    search, structure, classes = (
-        state.study.node(model, model.position(node)),
-        model.structure,
-        model.outcome.classes,
-    )
+    structure, classes = model.structure, model.outcome.classes
     rows, (source, first) = (
-        (search.train if on == "train" else search.test).rows,
+        state.study.members(model, model.position(node), on).rows,
         data.source_of(on),
     )
     shown_classes = range(len(classes)) if len(classes) <= 20 else [model.outcome.positive]
@@ -140,7 +137,7 @@ def scored_page(state: State, node: int, on: On, paging: Paging) -> Table:
         if column >= 4 + len(shown_classes):
             return data.values[used[column - 4 - len(shown_classes)]][rows]
         if column == 3:
-            return structure.ids[structure.route(data.values, rows, job)]
+            return structure.ids[route(structure, data.values, rows, job)]
         estimates = estimate(model, structure, data.values, rows, job)
         if column == 2:
             return model.objective.decide(estimates) if classes else estimates[:, 0]
@@ -216,9 +213,10 @@ def comparison(current: State, stored: Mapping[str, State]) -> Comparison:
         for name in dict.fromkeys(name for table in tables for name in table.index)
         for side in dict.fromkeys(["train", on])
     ]
-    columns = [_column("Tree", "text"), _column("Leaves", "count")]
+    columns = [_column("Tree", "text"), _column("Target", "text"), _column("Leaves", "count")]
     columns += [_column(f"{_metric_name(name)}, {side}", "number") for name, side in measures]
-    cells: list[Any] = [list(states), [state.model.n_leaves for state in states.values()]]
+    cells: list[Any] = [list(states), [str(state.model.outcome.name) for state in states.values()]]
+    cells.append([state.model.n_leaves for state in states.values()])
     cells += [[table[side].get(name) for table in tables] for name, side in measures]
     alike = {
         name: (state.model, current.model.outcome.positive)

@@ -6,11 +6,11 @@ import numpy as np
 
 from ..evaluate.metrics import headline
 from ..export.cards import cards
-from ..kernels.records import CRITERIA, Ints
-from ..learn.options import criteria_for
+from ..kernels.records import Ints
 from ..model.model import Model
 from ..workbench.edits import State
 from .messages import Member, Sequence, Skeleton, View
+from .ways import ways_for
 
 _CARDS_SENT = 63  # The top of the tree. The browser asks for the rest as it needs them.
 _MEMBERS_SENT = 200
@@ -30,8 +30,8 @@ def tree_view(
         positive=model.outcome.positive,
         adjusted=model.objective.adjusted,
         by_median=model.objective.by_median,
-        criteria=list(criteria_for(bool(classes))),
-        criterion=CRITERIA[model.objective.criterion],
+        ways=ways_for(state.study),
+        weighted=state.study.options.weights is not None,
         has_test=model.has_test,
         n_leaves=model.n_leaves,
         score_name="R²" if not classes else "AUC" if len(classes) < 3 else "mean AUC",

@@ -8,9 +8,10 @@ import numpy as np
 
 from ..data.dataset import DataOptions
 from ..errors import OptionError, some
-from ..kernels.records import NONE
+from ..kernels.records import CHAID, NONE
 from ..learn.fit import fit
-from ..learn.options import METHODS, NO_DEPTH_LIMIT, check_choice, check_number
+from ..learn.methods import pruner_of
+from ..learn.options import NO_DEPTH_LIMIT, check_number
 from ..model.model import Model
 from ..model.structure import Structure
 from ..parallel import Job
@@ -50,11 +51,18 @@ class State:
             return "The tree is only a root, since the data has no predictors."
         if fit.subtrees.risks[0] == 0:
             return "The tree is only a root, since the target has a single value."
+        if options.max_depth == 0:
+            return "The tree is only a root, since max_depth=0."
+        limits, pruner = self.study.problem.recipe.limits, pruner_of(options)
+        if fit.maximal.n_leaves == 1 and pruner in ("error_based", "stability"):
+            return f'The tree is only a root: no split outlasted pruning="{pruner}".'
+        if fit.maximal.n_leaves == 1 and self.study.problem.recipe.method == CHAID:
+            return f"The tree is only a root: no split is significant at alpha={options.alpha:g}."
         if fit.maximal.n_leaves == 1:
             return (
                 "The tree is only a root: no split gains anything within the limits "
-                f"(min_samples_split={options.min_samples_split}, min_samples_leaf="
-                f"{options.min_samples_leaf}, max_depth={options.max_depth}, "
+                f"(min_samples_split={limits.min_split:.0f}, min_samples_leaf="
+                f"{limits.min_leaf:.0f}, max_depth={options.max_depth}, "
                 f"max_purity={options.max_purity:g})."
             )
         if fit.chosen != 0:
@@ -67,10 +75,7 @@ class State:
 
 
 def apply(state: State, call: Call, job: Job) -> State:
-    arguments = dict(call.arguments)
-    if call.name != "configure":
-        check_choice("method", arguments.pop("method", METHODS[0]), METHODS)
-    new = _EDITS[call.name](state, job, **arguments)
+    new = _EDITS[call.name](state, job, **call.arguments)
     return new if new.model is state.model else replace(new, calls=(*state.calls, call))
 
 
@@ -86,35 +91,51 @@ def start(study: Study, job: Job) -> State:
     return State(study, model, automatic.chosen)
 
 
-def split(state: State, job: Job, node: Any, criterion: str | None = None, **request: Any) -> State:
+def split(
+    state: State,
+    job: Job,
+    node: Any,
+    criterion: str | None = None,
+    method: str | None = None,
+    **request: Any,
+) -> State:
     at = state.model.position(node)
-    search = state.study.node(state.model, at, criterion)
+    search = state.study.node(state.model, at, state.study.recipe(criterion, method))
     stump = Structure.stump(resolve(SplitRequest(**request), search, job))
     return _graft(state, at, state.study.count(stump, search.train, search.test, job))
 
 
-def grow(state: State, job: Job, node: Any, depth: int | None = None) -> State:
+def grow(
+    state: State,
+    job: Job,
+    node: Any,
+    depth: int | None = None,
+    method: str | None = None,
+    criterion: str | None = None,
+) -> State:
     study, at = state.study, state.model.position(node)
-    limits = study.problem.limits
-    room = max(limits.max_depth - int(state.model.structure.nodes["depth"][at]), 0)
+    recipe = study.recipe(criterion, method)
+    room = max(recipe.limits.max_depth - int(state.model.structure.nodes["depth"][at]), 0)
     if depth is not None:
         check_number("depth", depth, 1, whole=True)
     last = room if depth is None else min(int(depth), NO_DEPTH_LIMIT)
-    limits = limits._replace(max_depth=max(room, last), last_depth=last)
-    search, pruned = study.node(state.model, at), depth is None and study.options.pruning != "none"
+    recipe = recipe.within(max_depth=max(room, last), last_depth=last)
+    search, pruned = study.node(state.model, at), depth is None
     if not len(search.train):
         return replace(state, remark=f"Node {node} has no training rows to grow on.")
-    if at == 0 and depth is None:
+    if at == 0 and pruned and recipe == study.problem.recipe:
         found = study.fit(job)
+        if not state.edited and state.step == found.chosen and state.model.n_leaves > 1:
+            return replace(state, remark="This already is the tree that growth gives.")
     else:
-        found = fit(study.problem, study.options, search.train, search.test, limits, job, pruned)
+        found = fit(study.problem, study.options, search.train, search.test, recipe, job, pruned)
     branch = found.member(found.chosen)
     if branch.n_leaves > 1:
         return _graft(state, at, branch)
     reason = (
         "no split held up on held-out rows"
         if found.maximal.n_leaves > 1
-        else "it is too small, too pure or too deep to split"
+        else "no split passes the limits and the pruning"
     )
     remark = f"Nothing was grown at node {node}: {reason}."
     return replace(prune(state, job, node), remark=remark)

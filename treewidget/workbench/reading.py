@@ -13,7 +13,7 @@ from ..evaluate.metrics import confusion, metrics_table
 from ..export import tables
 from ..export.english import English
 from ..export.tree import Tree
-from ..learn.options import METHODS, check_choice
+from ..model.routing import route
 from ..model.scoring import estimate
 from ..search.curve import cutoff_curve
 from .edits import State
@@ -54,15 +54,13 @@ class Reading:
     ) -> pd.DataFrame:
         """Every variable's best split of a node, best first."""
         state = self._state
-        check_choice("method", method or METHODS[0], METHODS)
-        search = state.study.node(state.model, state.model.position(node), criterion)
+        recipe = state.study.recipe(criterion, method)
+        search = state.study.node(state.model, state.model.position(node), recipe)
         ranking = with_progress_bar(search.ranking, state.study.new_job())
         english = English(state.model.variables)
         return pd.DataFrame(
             {
-                "variable": tables.names(
-                    [english.variables[each.variable].name for each in ranking]
-                ),
+                "variable": tables.names([english.variable_of(each) for each in ranking]),
                 "goodness": np.array([each.goodness for each in ranking]),
                 "split": [english.candidate(each) for each in ranking],
                 "approximate": np.array([each.approximate for each in ranking], np.bool_),
@@ -76,7 +74,9 @@ class Reading:
         described = state.model.variables[position]
         if described.nominal:
             raise OptionError(f"{variable!r} is a category with no order, so it has no cutoffs.")
-        search = state.study.node(state.model, state.model.position(node), criterion)
+        search = state.study.node(
+            state.model, state.model.position(node), state.study.recipe(criterion)
+        )
         curve = cutoff_curve(search, position)
         return pd.DataFrame(
             {
@@ -182,7 +182,7 @@ class Reading:
         columns = {
             "actual": actual,
             "predicted": model.predict_from(estimates),
-            "node": model.structure.ids[model.structure.route(data.values, sample.rows)],
+            "node": model.structure.ids[route(model.structure, data.values, sample.rows)],
             **tables.probability_columns(model, estimates),
         }
         if state.study.options.frequency is not None:
@@ -192,12 +192,8 @@ class Reading:
     def rows(self, node: int, on: str = "train") -> pd.DataFrame:
         """The data's rows in a node. A frequency column counts just this sample's cases."""
         state = self._state
-        state.study.data.sample(on)
-        search = state.study.node(state.model, state.model.position(node))
-        sample, (source, first) = (
-            search.train if on == "train" else search.test,
-            state.study.data.source_of(on),
-        )
+        sample = state.study.members(state.model, state.model.position(node), on)
+        source, first = state.study.data.source_of(on)
         frame, frequency = source.frame(sample.rows - first), state.study.options.frequency
         if frequency is not None:
             frame[frequency] = pd.Series(sample.cases).astype(frame[frequency].dtype).array

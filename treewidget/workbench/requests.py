@@ -1,16 +1,26 @@
 """From what a user says about a split to the split itself."""
 
 import numbers
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from ..data.variables import Variable
+from ..data.variables import SUM, Variable
 from ..errors import OptionError, some
-from ..kernels.records import NONE, SURROGATE, TIE
-from ..learn.growth import grow_tree
+from ..kernels.oblique import MAX_TERMS
+from ..kernels.records import (
+    ABSOLUTE_ERROR,
+    CART,
+    FLOATING,
+    NONE,
+    OBLIQUE,
+    SIDE,
+    SQUARED_ERROR,
+    SURROGATE,
+    TIE,
+)
 from ..model.splits import Split, Test
 from ..parallel import Job
 from ..search.curve import cutoff_curve
@@ -36,21 +46,20 @@ def resolve(request: SplitRequest, node: NodeSearch, job: Job) -> Split:
     named = request.at is not None or request.groups is not None
     if request.variable is None and named:
         raise OptionError("at= and groups= need a variable.")
-    if request.variable is None:
+    if _is_list(request.variable) and not node.problem.data.has_column(request.variable):
+        test, found = _linear(request, node, job)
+    elif request.variable is None:
         test, found = _best_of_all(node, job)
-        position = test.variable
     else:
         position = node.problem.data.position_of(request.variable)
-    variable = node.problem.data.variables[position]
-
-    if request.at is not None:
-        test = _at(request.at, position, variable)
-    elif request.groups is not None:
-        test = _in_groups(request.groups, position, node)
-    elif request.missing is not None:
-        test = _best_given_missing(node, position, _missing_branch(request.missing, 2))
-    elif request.variable is not None:
-        test, found = _best_on(node, position)
+        if request.at is not None:
+            test = _at(request.at, position, node.problem.data.variables[position])
+        elif request.groups is not None:
+            test = _in_groups(request.groups, position, node)
+        else:
+            test, found = _best_on(node, position, job)
+    if request.missing is not None and not named and not test.terms:
+        test = _best_given_missing(node, test.variable, request.missing, job)
     automatic = not named and request.missing is None
     missing = found if automatic else _missing_branch(request.missing, test.n_branches)
     if test.n_branches == 1 and missing != 1:
@@ -61,45 +70,79 @@ def resolve(request: SplitRequest, node: NodeSearch, job: Job) -> Split:
 
 
 def _best_of_all(node: NodeSearch, job: Job) -> tuple[Test, int]:
-    problem = node.problem
-    if problem.limits.lookahead:
-        limits = problem.limits._replace(min_split=2.0, max_purity=1.0, last_depth=1, max_depth=3)
-        objective = replace(problem.objective, criterion=node.criterion)
-        grown = grow_tree(problem, node.train, objective, limits, job, final=True).structure
-        if len(grown) > 1:
-            return grown.split(0).test, grown.split(0).missing
+    """What growth would choose. Where it would stop, the best that gains anything."""
+    plain = node.recipe.method == CART and not node.recipe.limits.lookahead
+    if not plain and (chosen := node.choice(job)).test:
+        return chosen.test, chosen.missing
     for best in node.ranking(job)[:1]:
         if best.test and best.goodness > 0:
             return best.test, best.missing
     raise OptionError(
-        f"No split improves this node and keeps min_samples_leaf={problem.limits.min_leaf:.0f} "
+        f"No split improves this node and keeps min_samples_leaf={node.recipe.limits.min_leaf:.0f} "
         "cases on each side. Name a variable and a cutoff to split it anyway."
     )
 
 
-def _best_on(node: NodeSearch, position: int, policy: int | None = None) -> tuple[Test, int]:
-    (best,) = node.candidates([position], policy)
+def _best_on(node: NodeSearch, position: int, job: Job) -> tuple[Test, int]:
+    best = node.candidate(position, job)
     if best.test is None:
         raise _cannot_split(node, position)
     return best.test, best.missing
 
 
-def _best_given_missing(node: NodeSearch, position: int, missing: int | None) -> Test:
-    if node.problem.data.variables[position].nominal:
-        return _best_on(node, position, SURROGATE)[0]  # The levels are grouped without the gaps.
-    curve = cutoff_curve(node, position, missing)
+def _best_given_missing(node: NodeSearch, position: int, missing: Any, job: Job) -> Test:
+    if node.problem.data.variables[position].nominal or node.recipe.makes_offers:
+        without_gaps = replace(node, recipe=node.recipe.within(missing=SURROGATE))
+        return _best_on(without_gaps, position, job)[0]
+    curve = cutoff_curve(node, position, _missing_branch(missing, 2))
     if not curve.allowed.any():
         raise _cannot_split(node, position)
     goodness = np.where(curve.allowed, curve.goodness, -1.0)
-    return Test.at(
-        position, [float(curve.cutoffs[np.argmax(goodness * (1 + TIE) >= goodness.max())])]
-    )
+    best = np.argmax(goodness * (1 + TIE) >= goodness.max())
+    return Test.at(position, [float(curve.cutoffs[best])])
+
+
+def _linear(request: SplitRequest, node: NodeSearch, job: Job) -> tuple[Test, int]:
+    """`variable` lists the terms, or maps them to their coefficients."""
+    problem, names = node.problem, list(request.variable)
+    positions = [problem.data.position_of(name) for name in names]
+    if request.groups is not None or not 2 <= len(set(positions)) == len(names) <= MAX_TERMS:
+        raise OptionError(
+            f"An oblique split takes 2 to {MAX_TERMS} different variables, and no groups."
+        )
+    if unfit := [
+        name for name, at in zip(names, positions, strict=True) if not problem.columns["amount"][at]
+    ]:
+        raise OptionError(
+            f"An oblique split needs finite numbers, which {some(unfit)} does not hold."
+        )
+    if isinstance(request.variable, Mapping):
+        if request.at is None:
+            raise OptionError("With coefficients of your own, give the cutoff too, as at=.")
+        coefficients = [SUM.parse_cutoff(each) for each in request.variable.values()]
+        test, missing = (
+            replace(Test.at(NONE, []), terms=tuple(zip(coefficients, positions, strict=True))),
+            NONE,
+        )
+    else:
+        criterion = SQUARED_ERROR if node.recipe.measure == ABSOLUTE_ERROR else node.recipe.measure
+        recipe = replace(
+            node.recipe, method=OBLIQUE, criterion=criterion, combining=tuple(sorted(positions))
+        )
+        policy = SIDE if recipe.limits.missing == FLOATING else recipe.limits.missing
+        found = replace(node, recipe=recipe.within(missing=policy)).choice(job)
+        if found.test is None:
+            raise OptionError(f"No sum of {some(names)} splits this node within the limits.")
+        test, missing = found.test, found.missing
+    if request.at is not None:
+        test = replace(_at(request.at, NONE, SUM), terms=test.terms)
+    return test, missing
 
 
 def _cannot_split(node: NodeSearch, position: int) -> OptionError:
     return OptionError(
         f"{node.problem.data.variables[position].name!r} has no split of this node that keeps "
-        f"min_samples_leaf={node.problem.limits.min_leaf:.0f} cases on each side. "
+        f"min_samples_leaf={node.recipe.limits.min_leaf:.0f} cases on each side. "
         "Name a cutoff or groups to split it anyway."
     )
 

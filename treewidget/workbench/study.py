@@ -1,6 +1,7 @@
 """One table under one set of options."""
 
 import itertools
+import threading
 from collections import OrderedDict
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,17 +10,20 @@ from ..data.dataset import Dataset, read_dataset
 from ..data.sampling import Sample
 from ..kernels.records import Ints
 from ..learn.fit import Fit, fit
-from ..learn.options import Options, criterion_number
+from ..learn.methods import recipe_of
+from ..learn.options import Options
 from ..learn.stakes import read_objective
 from ..model.model import Model
+from ..model.routing import reaches, within
 from ..model.structure import Structure
 from ..model.totals import count
 from ..parallel import Job
 from ..search.lists import sort_columns
 from ..search.node import NodeSearch
 from ..search.problem import Problem
+from ..search.recipe import Recipe
 
-_NODES_KEPT = 4
+_NODES_KEPT = 3
 
 
 @dataclass(eq=False)
@@ -28,6 +32,7 @@ class Study:
     problem: Problem
     automatic: Fit | None = None  # Made when it is first needed.
     serial: int = field(default_factory=itertools.count().__next__, init=False)
+    _lock: threading.Lock = field(default_factory=threading.Lock, init=False)
     _searches: OrderedDict[Any, NodeSearch] = field(default_factory=OrderedDict, init=False)
 
     @staticmethod
@@ -37,9 +42,10 @@ class Study:
 
     @staticmethod
     def on(dataset: Dataset, lists: Ints | None, options: Options, job: Job) -> "Study":
-        objective = read_objective(dataset, options)
+        recipe = recipe_of(options, bool(dataset.outcome.classes))
+        objective = read_objective(dataset, options, recipe.measure)
         lists = sort_columns(dataset, job) if lists is None else lists
-        return Study(options, Problem(dataset, lists, objective, options.limits))
+        return Study(options, Problem(dataset, lists, objective, recipe))
 
     @property
     def data(self) -> Dataset:
@@ -52,7 +58,7 @@ class Study:
         if self.automatic is None:
             data = self.data
             self.automatic = fit(
-                self.problem, self.options, data.train, data.test, self.problem.limits, job
+                self.problem, self.options, data.train, data.test, self.problem.recipe, job
             )
         return self.automatic
 
@@ -61,30 +67,32 @@ class Study:
         totals = (count(structure, data, sample, objective, job) for sample in (train, test))
         return Model(data.variables, data.outcome, objective, structure, *totals)
 
-    def criterion(self, name: str | None) -> int:
-        if name is None:
-            return self.problem.objective.criterion
-        return criterion_number(name, bool(self.data.outcome.classes))
+    def recipe(self, criterion: str | None = None, method: str | None = None) -> Recipe:
+        return recipe_of(self.options, bool(self.data.outcome.classes), method, criterion)
 
-    def node(self, model: Model, at: int, criterion: str | None = None) -> NodeSearch:
+    def node(self, model: Model, at: int, recipe: Recipe | None = None) -> NodeSearch:
         """The search of a node. The last few are kept: a user asks many things of one node."""
-        structure, number = model.structure, self.criterion(criterion)
-        path = structure.path(at)
+        structure, recipe = model.structure, recipe or self.problem.recipe
         # What leads to a node is what identifies its rows, whichever tree it is in.
-        way = tuple(
-            (structure.split(a), int(structure.nodes["branch"][b]))
-            for a, b in itertools.pairwise(path)
-        )
-        search = self._searches.pop((way, number), None)
+        steps = itertools.pairwise(structure.path(at))
+        key = recipe, *((structure.split(a), int(structure.nodes["branch"][b])) for a, b in steps)
+        with self._lock:
+            search = self._searches.pop(key, None)
         if search is None:
-            samples, job = [self.data.train, self.data.test], self.new_job()
-            if at:
-                samples = [
-                    each.where(structure.reaches(at, self.data.values, each.rows, job))
-                    for each in samples
-                ]
-            search = NodeSearch(self.problem, samples[0], samples[1], number)
-        self._searches[way, number] = search
-        while len(self._searches) > _NODES_KEPT:
-            self._searches.popitem(last=False)
+            data, job = self.data, self.new_job()
+            train, test = (
+                within(structure, at, data.values, s, job) for s in (data.train, data.test)
+            )
+            search = NodeSearch(self.problem, train, test, recipe)
+        with self._lock:
+            self._searches[key] = search
+            while len(self._searches) > _NODES_KEPT:
+                self._searches.popitem(last=False)
         return search
+
+    def members(self, model: Model, at: int, on: str) -> Sample:
+        """The whole rows that `apply` sends through a node."""
+        sample = self.data.sample(on)
+        return sample.where(
+            reaches(model.structure, at, self.data.values, sample.rows, self.new_job())
+        )

@@ -59,7 +59,8 @@ class Workbench(Reading):
         """Split a node, replacing any split that it had, and return its children's ids.
 
         `at` is a cutoff or several, `groups` is a list of lists of levels, and `missing` is a
-        branch's number or "branch". What is left out is chosen automatically.
+        branch's number or "branch". What is left out is chosen automatically. For an oblique
+        split, `variable` is a list of variables, or maps each to its coefficient.
         """
         chosen = {"variable": variable, "at": at, "groups": groups, "missing": missing}
         model = self._call("split", node=node, **chosen, criterion=criterion, method=method).model
@@ -67,12 +68,18 @@ class Workbench(Reading):
             int(model.structure.ids[at]) for at in model.structure.children(model.position(node))
         ]
 
-    def grow(self, node: int, depth: int | None = None, method: str | None = None) -> None:
+    def grow(
+        self,
+        node: int,
+        depth: int | None = None,
+        method: str | None = None,
+        criterion: str | None = None,
+    ) -> None:
         """Grow below a node, replacing what was there, and prune what was added.
 
         With `depth`, grow that many levels and keep them all.
         """
-        self._call("grow", node=node, depth=depth, method=method)
+        self._call("grow", node=node, depth=depth, method=method, criterion=criterion)
 
     def prune(self, node: int) -> None:
         """Make a node a leaf."""

@@ -12,8 +12,15 @@ const PRIORS = [
 export function ClassFields({ setup: { settings, classes }, change }: FormProps) {
   const { costs, prior_values: priors } = settings;
   const named = classes.map((name, k) => [k, name] as const);
+  // As in Python, giving costs makes a classification tree unless the kind is then set back.
+  const hasCosts = costs.some((row, actual) =>
+    row.some((cost, k) => cost !== Number(k !== actual)),
+  );
   const setCost = (actual: number, predicted: number, cost: number) =>
-    change({ costs: costs.with(actual, costs[actual].with(predicted, cost)) });
+    change({
+      costs: costs.with(actual, costs[actual].with(predicted, cost)),
+      kind: hasCosts ? settings.kind : "classification",
+    });
   return (
     <Group name="Classes">
       <Choice<number | null>

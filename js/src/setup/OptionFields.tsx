@@ -6,6 +6,7 @@ const POLICIES: Record<string, string> = {
   side: "Go to the better side",
   branch: "Get their own branch",
   surrogate: "Follow surrogate splits",
+  floating: "Merge as a level",
   fractional: "Go down every branch",
 };
 
@@ -18,31 +19,39 @@ function numeric({ setup, change }: FormProps, name: keyof Settings) {
 }
 
 export function TreeFields({
-  setup: { settings, columns, classes, kinds, criteria, policies },
+  setup: { settings, columns, classes, kinds, methods, criteria, policies },
   change,
-  retarget,
-}: FormProps & { retarget: (target: number, kind: string | null) => void }) {
+  restart,
+}: FormProps & { restart: (target: number, kind: string | null, method: string) => void }) {
   const named = columns.map(({ name }, at) => [at, name] as const);
   const amounts = named.filter(([at]) => columns[at].kind === "number" && at !== settings.target);
   const chooseKind = (kind: string) =>
     (kind === "regression") === !classes.length
       ? change({ kind })
-      : retarget(settings.target, kind);
+      : restart(settings.target, kind, settings.method);
   return (
     <Group name="Tree">
       <Choice
         label="Target"
         value={settings.target}
         options={named}
-        choose={(at) => retarget(at, null)}
+        choose={(at) => restart(at, null, settings.method)}
       />
       <Choice label="Kind" value={settings.kind} options={titled(kinds)} choose={chooseKind} />
       <Choice
-        label="Criterion"
-        value={settings.criterion}
-        options={titled(criteria)}
-        choose={(criterion) => change({ criterion })}
+        label="Method"
+        value={settings.method}
+        options={titled(methods)}
+        choose={(method) => restart(settings.target, settings.kind, method)}
       />
+      {criteria.length > 0 && (
+        <Choice<string | null>
+          label="Criterion"
+          value={settings.criterion}
+          options={titled(criteria)}
+          choose={(criterion) => change({ criterion })}
+        />
+      )}
       <Choice
         label="Missing values"
         value={settings.missing}
@@ -63,7 +72,7 @@ export function TreeFields({
 }
 
 export function TestingFields(props: FormProps) {
-  const { test, cv } = props.setup.settings;
+  const { test, cv, pruning, method } = props.setup.settings;
   const source = (name: "test" | "cv", label: string, usual: number, text: string) => (
     <Choice<"given" | number>
       label={label}
@@ -99,7 +108,21 @@ export function TestingFields(props: FormProps) {
           empty="no cross-validation"
         />
       )}
-      <NumberField label="Standard errors" {...numeric(props, "se_rule")} min={0} />
+      <Choice
+        label="Pruning"
+        value={pruning}
+        options={titled(props.setup.pruners)}
+        choose={(to) => props.change({ pruning: to })}
+      />
+      {pruning === "cost_complexity" && (
+        <NumberField label="Standard errors" {...numeric(props, "se_rule")} min={0} />
+      )}
+      {pruning === "error_based" && (
+        <NumberField label="Confidence" {...numeric(props, "confidence")} min={0} max={0.5} />
+      )}
+      {(pruning === "stability" || method === "chaid" || method === "quest") && (
+        <NumberField label="Significance" {...numeric(props, "alpha")} min={0} max={1} />
+      )}
       <NumberField label="Seed" {...numeric(props, "random_state")} min={0} whole empty="random" />
     </Group>
   );
@@ -130,16 +153,29 @@ export function GrowthFields(props: FormProps) {
       {props.setup.classes.length > 0 && (
         <NumberField label="Stop at purity" {...numeric(props, "max_purity")} min={0} max={1} />
       )}
-      <Choice
-        label="Look ahead"
-        value={props.setup.settings.lookahead}
-        options={[
-          [0, "No"],
-          [1, "1 level"],
-          [2, "2 levels (slow)"],
-        ]}
-        choose={(lookahead) => props.change({ lookahead })}
-      />
+      {props.setup.settings.method === "cart" && (
+        <Choice
+          label="Look ahead"
+          value={props.setup.settings.lookahead}
+          options={[
+            [0, "No"],
+            [1, "1 level"],
+            [2, "2 levels (slow)"],
+          ]}
+          choose={(lookahead) => props.change({ lookahead })}
+        />
+      )}
+      {props.setup.settings.method === "chaid" && (
+        <Choice
+          label="Merging"
+          value={props.setup.settings.exhaustive}
+          options={[
+            [false, "Until levels differ"],
+            [true, "Exhaustive"],
+          ]}
+          choose={(exhaustive) => props.change({ exhaustive })}
+        />
+      )}
     </Group>
   );
 }

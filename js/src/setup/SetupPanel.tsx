@@ -8,8 +8,27 @@ import { GrowthFields, TestingFields, TreeFields } from "./OptionFields";
 import { PredictorFields } from "./PredictorFields";
 import "./setup.css";
 
+const BY_TARGET = [
+  "target",
+  "kind",
+  "positive",
+  "priors",
+  "prior_values",
+  "costs",
+  "max_purity",
+] as const;
+const BY_METHOD = [
+  "method",
+  "criterion",
+  "missing",
+  "pruning",
+  "min_samples_split",
+  "min_samples_leaf",
+  "lookahead",
+] as const;
+
 export function SetupPanel() {
-  const { data, error } = useQuery("setup", { target: null, kind: null });
+  const { data, error } = useQuery("setup", { target: null, kind: null, method: null });
   return data ? (
     <SetupForm first={data} />
   ) : (
@@ -27,30 +46,13 @@ function SetupForm({ first }: { first: Setup }) {
   const change = (fields: Partial<Settings>) =>
     setSetup((old) => ({ ...old, settings: { ...old.settings, ...fields } }));
 
-  /** Another target or kind brings other classes, and with them other priors, costs and criteria. */
-  const retarget = async (target: number, kind: string | null) => {
-    const { result, error } = await store.client.ask("setup", { target, kind });
+  /** Another target or kind brings other classes, and another method other presets. */
+  const restart = async (target: number, kind: string | null, method: string) => {
+    const { result, error } = await store.client.ask("setup", { target, kind, method });
     setProblem(error);
     if (!result) return change({}); // Puts the controls back.
-    const {
-      kind: chosen,
-      positive,
-      criterion,
-      priors,
-      prior_values,
-      costs,
-      max_purity,
-    } = result.settings;
-    const fields = {
-      target,
-      kind: chosen,
-      positive,
-      criterion,
-      priors,
-      prior_values,
-      costs,
-      max_purity,
-    };
+    const names = method === settings.method ? [...BY_TARGET, ...BY_METHOD] : BY_METHOD;
+    const fields = Object.fromEntries(names.map((name) => [name, result.settings[name]]));
     setSetup((old) => ({ ...result, settings: { ...old.settings, ...fields } }));
   };
   const build = async (event: Event) => {
@@ -66,7 +68,7 @@ function SetupForm({ first }: { first: Setup }) {
       <div class="tw-setup-columns">
         <PredictorFields {...shared} />
         <div>
-          <TreeFields {...shared} retarget={retarget} />
+          <TreeFields {...shared} restart={restart} />
           {setup.classes.length > 0 && <ClassFields {...shared} />}
         </div>
         <div>

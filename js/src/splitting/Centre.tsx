@@ -13,27 +13,31 @@ import "./splitting.css";
 export function Centre() {
   const store = useStore();
   const node = store.selected.value;
-  const [criterion, setCriterion] = useStateFor<string | null>(node, null);
-  const { data, error, fresh } = useQuery("node", { node, criterion });
-  const [picked, pick] = useStateFor<number | null>(data?.card.id, null);
-  const variable = picked ?? data?.first?.draft.variable;
-  const ranked = data?.ranking.find((each) => each.variable === variable);
+  const way = store.way.value;
+  const { data, error, fresh } = useQuery("node", { node, way });
+  const [picked, pick] = useStateFor<number[] | null>(`${data?.card.id}:${data?.way}`, null);
+  const variables = picked ?? data?.first?.draft.variables;
   return (
     <section class="tw-centre" aria-label="Splitting centre" aria-busy={!fresh && !error}>
-      {data && !error ? (
+      {data ? (
         <>
           <NodeSummary detail={data} />
           <Heading text="Goodness of split">
             <Select
               small
               label="Criterion"
-              value={criterion ?? data.criterion}
-              options={store.view.value.criteria.map((name) => [name, title(name)])}
-              choose={setCriterion}
+              value={way ?? data.way}
+              options={store.view.value.ways.map((name) => [name, title(name)])}
+              choose={(chosen) => {
+                store.way.value = chosen;
+              }}
             />
           </Heading>
-          <GoodnessList ranking={data.ranking} variable={variable} pick={pick} />
-          {ranked && <SplitEditor detail={data} ranked={ranked} ready={fresh} />}
+          {error && <Waiting error={error} />}
+          <GoodnessList ranking={data.ranking} variables={variables} pick={pick} />
+          {variables && (
+            <SplitEditor detail={data} variables={variables} pick={pick} ready={fresh} />
+          )}
         </>
       ) : (
         <Waiting error={error} />
@@ -43,7 +47,7 @@ export function Centre() {
 }
 
 function NodeSummary({
-  detail: { card, rule, class_cases: cases, surrogates },
+  detail: { card, rule, class_weights: cases, surrogates },
 }: {
   detail: NodeDetail;
 }) {
@@ -69,6 +73,7 @@ function NodeSummary({
       </div>
       {cases.length > 0 && (
         <p class="tw-classes">
+          {view.weighted && <span>weighted:</span>}
           {largest.slice(0, 4).map((k) => (
             <span key={k} title={view.classes[k]}>
               <i style={{ background: classColour(view, k) }} />

@@ -1,6 +1,6 @@
 import { scaleLinear, scaleUtc } from "d3-scale";
 import { useState } from "preact/hooks";
-import { compact, number } from "../format";
+import { short } from "../format";
 import { dragging, onKeys, useSize } from "../hooks";
 import { Axes, nearest, polyline, type Tick } from "../parts/Axes";
 import type { Plot } from "../protocol";
@@ -116,13 +116,6 @@ export function CutoffPlot({ plot, cutoffs, texts = [], change, confirm }: Props
       )}
     </div>
   );
-}
-
-function short(value: number): string {
-  if (value && Math.abs(value) < 1e-3) return value.toExponential(0);
-  return Math.abs(value) >= 1e4 && Math.abs(value) < 1e15
-    ? compact(value)
-    : number(value).replace(",", "");
 }
 
 function ticks(

@@ -11,18 +11,18 @@ const SPARE = 40;
 
 interface Props {
   ranking: Ranked[];
-  variable: number | undefined;
-  pick: (variable: number) => void;
+  variables: number[] | undefined;
+  pick: (variables: number[]) => void;
 }
 
-export function GoodnessList({ ranking, variable, pick }: Props) {
+export function GoodnessList({ ranking, variables, pick }: Props) {
   const [ref, { height }] = useSize<HTMLDivElement>();
   const [text, setText] = useState("");
   const [top, setTop] = useState(0);
   const [prefix] = useState(() => `tw-${Math.random().toString(36).slice(2)}`);
   const wanted = text.trim().toLowerCase();
   const listed = ranking.filter(({ name }) => name.toLowerCase().includes(wanted));
-  const index = listed.findIndex((each) => each.variable === variable);
+  const index = listed.findIndex((each) => `${each.variables}` === `${variables}`);
   const best = ranking[0]?.goodness ?? 0;
   const write = best >= 1e5 && best < 1e15 ? compact : aligned(best);
   const first = Math.max(Math.floor(top / ROW) - SPARE, 0);
@@ -35,7 +35,7 @@ export function GoodnessList({ ranking, variable, pick }: Props) {
   }, [index, wanted, height]);
 
   const go = (to: number) => () => {
-    if (listed.length) pick(listed[Math.min(Math.max(to, 0), listed.length - 1)].variable);
+    if (listed.length) pick(listed[Math.min(Math.max(to, 0), listed.length - 1)].variables);
   };
   const arrows = { ArrowDown: go(index + 1), ArrowUp: go(index - 1) };
   return (
@@ -56,7 +56,7 @@ export function GoodnessList({ ranking, variable, pick }: Props) {
         class="tw-goodness"
         role="listbox"
         aria-label="Goodness of split"
-        aria-activedescendant={drawn.includes(listed[index]) ? `${prefix}-${variable}` : undefined}
+        aria-activedescendant={drawn.includes(listed[index]) ? `${prefix}-${variables}` : undefined}
         tabIndex={0}
         style={{
           maxHeight: `${Math.max(ranking.length, 1) * ROW}px`,
@@ -69,12 +69,12 @@ export function GoodnessList({ ranking, variable, pick }: Props) {
           {drawn.map((each) => (
             // biome-ignore lint/a11y/useKeyWithClickEvents lint/a11y/useFocusableInteractive: the list has the keys.
             <div
-              key={each.variable}
-              id={`${prefix}-${each.variable}`}
+              key={`${each.variables}`}
+              id={`${prefix}-${each.variables}`}
               role="option"
-              aria-selected={each.variable === variable}
+              aria-selected={`${each.variables}` === `${variables}`}
               title={each.split || `${each.name} cannot split this node`}
-              onClick={() => pick(each.variable)}
+              onClick={() => pick(each.variables)}
             >
               <span class="tw-clip">{each.name}</span>
               <span class="tw-kind">{KIND_MARKS[each.kind]}</span>

@@ -2,42 +2,41 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { count, finePercent, number } from "../format";
 import { onKeys, useQuery, useStateFor } from "../hooks";
 import { Heading, Legend, Select, Waiting } from "../parts/controls";
-import type { Card, Draft, NodeDetail, Ranked } from "../protocol";
+import type { Card, Draft, NodeDetail } from "../protocol";
 import { useStore } from "../store";
 import { CutoffPlot } from "./CutoffPlot";
 import { LevelEditor } from "./LevelEditor";
+import { ScatterPlot, Terms } from "./SumEditor";
 
 interface Props {
   detail: NodeDetail;
-  ranked: Ranked;
+  variables: number[];
+  pick: (variables: number[]) => void;
   /** False while these are still the previous node's. */
   ready: boolean;
 }
 
-export function SplitEditor({ detail, ranked: { variable, name }, ready }: Props) {
+export function SplitEditor({ detail, variables, pick, ready }: Props) {
   const store = useStore();
   const [view, shape] = [store.view.value, store.shape.value];
-  const [node, criterion] = [detail.card.id, detail.criterion];
-  const subject = `${view.revision}:${node}:${variable}`;
+  const [node, way] = [detail.card.id, detail.way];
+  const subject = `${view.revision}:${node}:${way}:${variables}`;
   const [zoom, setZoom] = useStateFor(subject, { zoom: 0, around: null as number | null });
   const [changed, setDraft] = useStateFor<Draft | null>(subject, null);
 
   // The first variable, and each variable's first preview, come with the answer before them.
-  const first = detail.first?.draft.variable === variable && !zoom.zoom ? detail.first : null;
-  const asked = useQuery(
-    "variable",
-    ready && !first ? { node, variable, criterion, ...zoom } : null,
-  );
+  const first =
+    `${detail.first?.draft.variables}` === `${variables}` && !zoom.zoom ? detail.first : null;
+  const asked = useQuery("variable", ready && !first ? { node, variables, way, ...zoom } : null);
   const { error } = asked;
   const data = first ?? asked.data ?? detail.first;
   const fresh = ready && (first !== null || asked.fresh);
   const draft = changed ?? (fresh ? data?.draft : undefined);
   const shown = draft ?? data?.draft;
-  const redrafted = useQuery(
-    "preview",
-    ready && changed ? { node, draft: changed, criterion } : null,
-  );
-  const own = redrafted.asked?.node === node && redrafted.asked.draft.variable === variable;
+  const redrafted = useQuery("preview", ready && changed ? { node, draft: changed, way } : null);
+  const own =
+    redrafted.asked?.node === node &&
+    `${redrafted.asked.draft.variables}` === `${changed?.variables}`;
   const preview = changed && own ? redrafted.data : data?.preview;
   const cutoffs = preview?.cutoffs ?? [];
   const wanted = ready && draft && (changed || preview);
@@ -53,7 +52,7 @@ export function SplitEditor({ detail, ranked: { variable, name }, ready }: Props
   }, [store.manualRequests.value, fresh]);
 
   const change = (fields: Partial<Draft>) => draft && setDraft({ ...draft, ...fields });
-  const split = () => wanted && store.run("split", { node, draft, criterion });
+  const split = () => wanted && store.run("split", { node, draft, way });
   const nBranches = shown?.groups?.length ?? Math.max(cutoffs.length + 1, 2);
   const gaps = data?.n_missing ? `${count(data.n_missing)} missing` : "Missing";
   const missing = (
@@ -71,7 +70,13 @@ export function SplitEditor({ detail, ranked: { variable, name }, ready }: Props
   const isLeaf = !shape.nBranches[shape.position(node)];
   return (
     <div ref={root} class="tw-editor">
-      <Heading text={`${data?.levels ? "Levels of" : "Cutoff for"} ${name}`}>
+      <Heading
+        text={
+          data?.draft.coefficients.length
+            ? "Oblique split"
+            : `${data?.levels ? "Levels of" : "Cutoff for"} ${data?.name ?? ""}`
+        }
+      >
         {data?.plot && <Legend series={view.has_test ? ["train", "test"] : ["train"]} />}
         {data?.plot && (
           <button
@@ -84,6 +89,7 @@ export function SplitEditor({ detail, ranked: { variable, name }, ready }: Props
           </button>
         )}
       </Heading>
+      {way === "oblique" && <Terms ranking={detail.ranking} variables={variables} pick={pick} />}
       {(!data || !shown || error) && <Waiting error={error} />}
       {data?.levels && shown?.groups && !error && (
         <LevelEditor
@@ -109,8 +115,18 @@ export function SplitEditor({ detail, ranked: { variable, name }, ready }: Props
               confirm={split}
             />
           ) : (
-            <p class="tw-faint">It has no two different values in this node.</p>
+            !shown.coefficients.length && (
+              <p class="tw-faint">It has no two different values in this node.</p>
+            )
           )}
+          {data.scatter && (
+            <ScatterPlot
+              scatter={data.scatter}
+              coefficients={data.draft.coefficients}
+              cutoffs={cutoffs}
+            />
+          )}
+          {shown.coefficients.length > 0 && <p class="tw-sum">{data.name}</p>}
           <div class="tw-row">
             <input
               type="text"
@@ -135,10 +151,18 @@ export function SplitEditor({ detail, ranked: { variable, name }, ready }: Props
         )
       )}
       <div class="tw-row tw-actions">
-        <button type="button" class="tw-primary" disabled={!wanted} onClick={split}>
+        <button
+          type="button"
+          class="tw-primary"
+          disabled={!wanted || Boolean(redrafted.error)}
+          onClick={split}
+        >
           {shown && !shown.groups && shown.cutoffs ? `Split at ${shown.cutoffs}` : "Split"}
         </button>
-        <button type="button" onClick={() => store.run("grow", { node: store.selected.value })}>
+        <button
+          type="button"
+          onClick={() => store.run("grow", { node: store.selected.value, way: ready ? way : null })}
+        >
           Grow
         </button>
         <button

@@ -1,0 +1,122 @@
+"""What growth asks of a method, and CART's answer.
+
+A finder is a NamedTuple of a method's settings and scratch space. Its type picks the version of
+`choose` and of `offer`.
+"""
+
+from typing import Any, NamedTuple
+
+from .compile import by_type, helper, version_of
+from .division import adopt, cut_once, place_gaps
+from .entries import count_present
+from .records import NONE, TIE, ZERO, Grower, Ints, Medians, Output, Search, Work
+from .search import search_variable
+
+Choice = tuple[float, int, int, int]  # Goodness, variable, position, branch for missing values.
+Chosen = tuple[float, int, int, int]  # The same, with the number of branches for the position.
+Offer = tuple[float, int, int]  # Goodness, number of groups, branch for missing values.
+
+
+@by_type
+def choose(finder: Any, *node: Any) -> Chosen:
+    """Choose the split of the node just entered, mark its rows and write its test.
+
+    No branches means a leaf. The arguments are those of `choose_best`.
+    """
+    raise NotImplementedError
+
+
+@by_type
+def offer(finder: Any, *variable: Any) -> Offer:
+    """One variable's split, left in `Work.cuts` or `Work.groups`. No groups means none.
+
+    It takes the variable's entries, its position, the node's centre, a Grower and a Search.
+    """
+    raise NotImplementedError
+
+
+class Greedy(NamedTuple):
+    unused: int = 0  # numba cannot tell one empty tuple from another.
+
+
+@version_of(choose, Greedy)
+def choose_best(
+    finder: Greedy,
+    lists: Ints,
+    start: int,
+    stop: int,
+    depth: int,
+    centre: float,
+    impurity: float,
+    output: Output,
+    grower: Grower,
+    search: Search,
+    multiclass: bool | None,
+    medians: Medians | None,
+) -> Chosen:
+    choice = choose_greedily(
+        lists, start, stop, centre, impurity, grower, search, multiclass, medians
+    )
+    return adopt_choice(choice, lists, start, stop, output, grower, search.work)
+
+
+@helper
+def choose_greedily(
+    lists: Ints,
+    start: int,
+    stop: int,
+    centre: float,
+    impurity: float,
+    grower: Grower,
+    search: Search,
+    multiclass: bool | None,
+    medians: Medians | None,
+) -> Choice:
+    best, floor, columns = (0.0, NONE, NONE, NONE), ZERO * impurity, grower.columns
+    for variable in range(len(columns)):
+        if grower.cancelled[0]:
+            break
+        entries = lists[variable, start:stop]
+        score, position, missing = search_variable(
+            entries, columns[variable], centre, floor, NONE, search, multiclass, medians
+        )
+        if position != NONE:
+            best, floor = (score, variable, position, missing), score * (1 + TIE)
+    return best
+
+
+@helper
+def adopt_choice(
+    choice: Choice, lists: Ints, start: int, stop: int, output: Output, grower: Grower, work: Work
+) -> Chosen:
+    score, variable, position, missing = choice
+    if variable == NONE:
+        return 0.0, NONE, 0, NONE
+    entries = lists[variable, start:stop]
+    n_groups = cut_once(entries, position, work.cuts)
+    return (
+        score,
+        variable,
+        adopt(entries, variable, n_groups, missing, output, grower, work),
+        missing,
+    )
+
+
+@helper
+def adopt_offer(
+    offered: Offer,
+    variable: int,
+    lists: Ints,
+    start: int,
+    stop: int,
+    centre: float,
+    output: Output,
+    grower: Grower,
+    search: Search,
+) -> Chosen:
+    score, n_groups, missing = offered
+    entries, rows = lists[variable, start:stop], lists[len(grower.columns), start:stop]
+    n_branches = adopt(entries, variable, n_groups, missing, output, grower, search.work)
+    if missing == NONE and count_present(entries) < len(entries):
+        missing = place_gaps(rows, n_branches, centre, grower, search)
+    return score, variable, max(n_branches, missing + 1), missing

@@ -1,0 +1,58 @@
+"""C4.5's pruning, by a pessimistic estimate of each node's errors."""
+
+from statistics import NormalDist
+
+import numpy as np
+
+from ..data.dataset import Dataset
+from ..data.sampling import Sample
+from ..kernels import error_pruning
+from ..kernels.records import NONE
+from ..model.model import Model
+from ..model.structure import Structure
+from ..parallel import Job
+
+
+def prune_by_errors(
+    model: Model, data: Dataset, sample: Sample, confidence: float, job: Job
+) -> Structure:
+    structure, objective = model.structure, model.objective
+    # Weights, priors and costs say how the cases compare, and the cases how much evidence there is.
+    masses = (
+        sample.weights * objective.search_multipliers(objective.criterion)[data.labels[sample.rows]]
+    )
+    deviate = NormalDist().inv_cdf(1 - confidence)
+    pessimism = error_pruning.Pessimism(
+        confidence, deviate, data.labels, np.empty(objective.n_classes)
+    )
+    calls = np.zeros(int(structure.nodes["depth"].max()) + 3, error_pruning.CALL)
+    n, room = len(sample), 16 * len(sample)
+    while True:
+        items, fates = (
+            np.empty(room, error_pruning.ITEM),
+            np.zeros(len(structure), error_pruning.FATE),
+        )
+        items["row"][:n], items["weight"][:n] = (
+            sample.rows,
+            masses * (sample.cases.sum() / masses.sum()),
+        )
+        fates["is_leaf"], fates["raised"], fates["share"] = (
+            structure.is_leaf,
+            NONE,
+            structure.nodes["share"],
+        )
+        if error_pruning.prune_by_errors(
+            structure.arrays,
+            data.values,
+            structure.blends,
+            pessimism,
+            n,
+            items,
+            calls,
+            fates,
+            job.stop,
+        ):
+            break
+        room *= 4
+    job.check()
+    return structure.reshaped(fates["is_leaf"] != 0, fates["raised"], fates["share"])

@@ -1,0 +1,101 @@
+"""Sending encoded rows down a tree."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..data.sampling import Sample
+from ..kernels import routing
+from ..kernels.records import Bools, Floats, Ints, Records
+from ..parallel import Job
+from .structure import Structure
+
+_BATCH = 256
+_CHUNK = 1 << 16
+
+
+class Parts(NamedTuple):
+    """Where rows end up. A fractional split gives one row several parts."""
+
+    places: Ints  # Of the part's row, among those that were sent.
+    nodes: Ints
+    shares: Floats
+
+    def of(self, sample: Sample) -> Sample:
+        at = self.places
+        return Sample(
+            sample.rows[at], sample.cases[at] * self.shares, sample.weights[at] * self.shares
+        )
+
+
+def route(structure: Structure, values: Floats, rows: Ints, job: Job | None = None) -> Ints:
+    """The position of each row's leaf, by the heaviest branch wherever it would be divided."""
+    return _route(structure, structure.hops, values, rows, job)[0]
+
+
+def reaches(structure: Structure, at: int, values: Floats, rows: Ints, job: Job) -> Bools:
+    """Which rows `route` sends through a node. They are followed only along the way to it."""
+    hops, above = np.full(len(structure), routing.STOP, routing.HOP), structure.path(at)[:-1]
+    hops[above] = structure.hops[above]
+    return np.asarray(_route(structure, hops, values, rows, job)[0] == at)
+
+
+def spread(structure: Structure, values: Floats, rows: Ints, job: Job | None = None) -> Parts:
+    """Every leaf that each row reaches."""
+    leaves, unsure = _route(structure, structure.hops, values, rows, job)
+    divided = np.flatnonzero(unsure & structure.blends)
+    if not len(divided):
+        return Parts(np.arange(len(rows)), leaves, np.ones(len(rows)))
+    size, arriving, whole = 4 * len(divided), np.empty(len(structure)), np.flatnonzero(~unsure)
+    while True:
+        found = Parts(np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size))
+        room, size = size, routing.spread(structure.arrays, values, rows[divided], arriving, *found)
+        if size <= room:
+            return Parts(
+                np.append(whole, divided[found.places[:size]]),
+                np.append(leaves[whole], found.nodes[:size]),
+                np.append(np.ones(len(whole)), found.shares[:size]),
+            )
+
+
+def arrive(structure: Structure, values: Floats, sample: Sample, job: Job) -> tuple[Sample, Ints]:
+    """The sample in parts that each reach one leaf, and those leaves."""
+    if not structure.blends:
+        return sample, route(structure, values, sample.rows, job)
+    parts = spread(structure, values, sample.rows, job)
+    return parts.of(sample), parts.nodes
+
+
+def within(structure: Structure, at: int, values: Floats, sample: Sample, job: Job) -> Sample:
+    """The cases, and the fractions of cases, that pass through a node."""
+    if not at:
+        return sample
+    if not structure.blends:
+        return sample.where(reaches(structure, at, values, sample.rows, job))
+    above = np.zeros(len(structure), np.bool_)
+    above[structure.path(at)[:-1]] = True
+    way, positions = structure.keeping(above)
+    parts = spread(way, values, sample.rows, job)
+    shares = np.bincount(parts.places, parts.shares * (positions[parts.nodes] == at), len(sample))
+    return sample.with_cases(sample.cases * shares)
+
+
+def chunks(n_rows: int) -> Iterator[slice]:
+    return (slice(start, min(start + _CHUNK, n_rows)) for start in range(0, n_rows, _CHUNK))
+
+
+def _route(
+    structure: Structure, hops: Records, values: Floats, rows: Ints, job: Job | None
+) -> tuple[Ints, Bools]:
+    reached, unsure = np.zeros(len(rows), np.int64), np.zeros(len(rows), np.bool_)
+
+    def route_chunk(chunk: slice) -> None:
+        moving = np.empty(_BATCH, np.int64)
+        routing.route(
+            structure.arrays, hops, values, rows[chunk], moving, reached[chunk], unsure[chunk]
+        )
+
+    if hops["variable"][0] != routing.STOP:
+        (job or Job(1)).sized(len(rows)).map(route_chunk, chunks(len(rows)))
+    return reached, unsure

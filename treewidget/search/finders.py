@@ -1,0 +1,71 @@
+"""Each method's finder, with its scratch space."""
+
+from typing import Any
+
+import numpy as np
+
+from ..kernels import c45, chaid, hyperplanes, oblique, quest, records
+from ..kernels.finders import Greedy
+from ..kernels.lookahead import Trials
+from .problem import Problem
+from .recipe import Recipe
+
+
+def new_finder(problem: Problem, recipe: Recipe, n_rows: int, for_list: bool) -> Any:
+    """For nodes of up to `n_rows`. `for_list` asks for every variable's score."""
+    n_variables, n_classes = len(problem.lists), problem.objective.n_classes
+    width, scores = records.SUMS + max(n_classes, 1), np.zeros(n_variables)
+    if recipe.method == records.C45:
+        usual = problem.level_counts < 0.3 * problem.data.train.cases.sum()
+        return c45.GainRatio(scores, np.zeros(n_variables), 1.0 * (usual | ~usual.any()))
+    if recipe.method == records.CHAID:
+        n = chaid.MAX_ROWS + 1
+        return chaid.Merger(
+            *(recipe.alpha, recipe.exhaustive, scores),
+            table=np.empty((n, width + 1)),
+            likeness=np.empty((n, n)),
+            owner=np.empty(n, np.int64),
+            best_owner=np.empty(n, np.int64),
+            ends=np.empty(n, np.int64),
+            scratch=np.empty(width + n + 1),
+        )
+    if recipe.method == records.QUEST:
+        return quest.Selector(
+            *(recipe.alpha, for_list, scores, np.zeros(n_variables)),
+            moments=np.zeros((quest.N_MOMENTS, n_classes)),
+            class_ends=np.empty(n_classes + 1, np.int64),
+            rows=np.empty(n_rows, np.int64),
+            gathered=np.empty((3, n_rows)),
+        )
+    if recipe.method == records.OBLIQUE:
+        return _combiner(problem, recipe, n_rows, width)
+    if depth := recipe.limits.lookahead:
+        lists = np.empty((depth, n_variables + 1, n_rows), np.int64)
+        return Trials(lists, np.empty((depth, 4), np.int64))
+    return Greedy()
+
+
+def _combiner(problem: Problem, recipe: Recipe, n_rows: int, width: int) -> oblique.Combiner:
+    candidates = np.array(recipe.combining or np.flatnonzero(problem.columns["amount"]), np.int64)
+    n_terms, n_sampled = oblique.MAX_TERMS, min(n_rows, oblique.MAX_SAMPLE)
+    n_sorted = max(n_rows, len(candidates))
+    plane = hyperplanes.Plane(
+        x=np.empty((n_terms, n_sampled)),
+        by_row=np.empty((hyperplanes.SLOPE + 1, n_sampled)),
+        labels=np.empty(n_sampled, np.int64),
+        weights=np.empty(n_terms + 1),
+        direction=np.empty(n_terms + 1),
+        buckets=np.zeros((hyperplanes.N_BUCKETS + 3, width)),
+        total=np.empty(width),
+        sizes=np.zeros(3, np.int64),
+    )
+    return oblique.Combiner(
+        *(recipe.seed, bool(recipe.combining), candidates, np.empty(n_terms, np.int64)),
+        by_term=np.empty((oblique.N_TERM_FIGURES, n_terms + 1)),
+        plane=plane,
+        column=np.zeros(1, records.COLUMN),
+        sums=np.empty(problem.data.n_rows),
+        keys=np.empty(n_sorted),
+        order=np.empty(n_sorted, np.int64),
+        entries=np.empty(n_rows, np.int64),
+    )
