@@ -56,8 +56,18 @@ def variants():
 def families():
     race_heading()
     frame = synthetic(100_000)
-    race("C4.5", ours(frame, test=None, method="c45", max_depth=None), "Weka's J48", peers.j48_seconds(frame))
-    race("CHAID", ours(frame, test=None, method="chaid"), "`CHAID`", seconds(peers.chaid_package(frame)))
+    race(
+        "C4.5",
+        ours(frame, test=None, method="c45", max_depth=None),
+        "Weka's J48",
+        peers.j48_seconds(frame),
+    )
+    race(
+        "CHAID",
+        ours(frame, test=None, method="chaid"),
+        "`CHAID`",
+        seconds(peers.chaid_package(frame)),
+    )
     for name, options in (("one full tree", UNPRUNED), ("the default call", {})):
         cart = ours(frame, **options)
         race(f"QUEST, {name}", ours(frame, method="quest", **options), "Our CART", cart)

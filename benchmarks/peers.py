@@ -67,5 +67,10 @@ def chaid_package(frame):
     from CHAID import Tree
 
     deciles = frame.drop(columns="y").apply(pd.qcut, q=10, labels=False)
-    kinds, options = dict.fromkeys(deciles, "ordinal"), {"min_parent_node_size": 20, "min_child_node_size": 7}
-    return lambda: Tree.from_pandas_df(deciles.assign(y=frame["y"]), kinds, "y", max_depth=30, **options).build_tree()
+    kinds, options = (
+        dict.fromkeys(deciles, "ordinal"),
+        {"min_parent_node_size": 20, "min_child_node_size": 7},
+    )
+    return lambda: Tree.from_pandas_df(
+        deciles.assign(y=frame["y"]), kinds, "y", max_depth=30, **options
+    ).build_tree()

@@ -45,3 +45,21 @@ def chromium(playwright):
     return find() or unavailable(
         "No Chromium was found or could be installed. Put one on PATH, or set TREEWIDGET_CHROMIUM."
     )
+
+
+def postgres_folder():
+    """Debian keeps the server's programs off the PATH."""
+
+    def find():
+        places = [shutil.which("initdb"), *sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))]
+        return next((Path(place).resolve().parent for place in places if place), None)
+
+    if not find():
+        install_system_package("postgresql")
+    return find() or unavailable("PostgreSQL's initdb was not found, and could not be installed.")
+
+
+def program(name, package):
+    if not shutil.which(name):
+        install_system_package(package)
+    return shutil.which(name) or unavailable(f"{name} was not found, and could not be installed.")

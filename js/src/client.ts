@@ -8,6 +8,7 @@ interface Others {
   redo: { takes: object; gives: null };
   cancel: { takes: object; gives: null };
   store: { takes: { name: string }; gives: null };
+  recover: { takes: { which: number }; gives: null };
   restore: { takes: { name: string }; gives: null };
 }
 export type Commands = Edits & Others;

@@ -1,5 +1,10 @@
 // Written by `make protocol` from treewidget/widget/messages.py and protocol.py.
 
+export interface Offer {
+  n_edits: number;
+  time: number;
+}
+
 export interface Skeleton {
   ids: DataView;
   n_branches: DataView;
@@ -18,6 +23,7 @@ export interface Card {
   edge: string;
   flow: number;
   prediction: string;
+  decided: number;
   probabilities: Array<number>;
   variable: string | null;
   by_hand: boolean;
@@ -62,6 +68,8 @@ export interface View {
   can_redo: boolean;
   notices: Array<string>;
   stored: Array<string>;
+  offers: Array<Offer>;
+  script: string;
   skeleton: Skeleton;
   cards: Array<Card>;
   sequence: Sequence | null;
@@ -240,6 +248,7 @@ export interface Queries {
   cards: { takes: { positions: Array<number>; }; gives: Array<Card> };
   charts: { takes: { cls: number; }; gives: Array<Figure> };
   comparison: { takes: object; gives: Comparison };
+  download: { takes: { file: string; dialect: string; prefix: string; refit: boolean; }; gives: DataView };
   find: { takes: { text: string; }; gives: Array<number> };
   importance: { takes: object; gives: Array<Importance> };
   lift: { takes: { cls: number; on: "train" | "test"; paging: Paging; }; gives: Table };

@@ -10,7 +10,15 @@ import { arrange } from "./layout/tidy";
 import type { Card, Status, View } from "./protocol";
 
 export type Tab =
-  "tree" | "lift" | "performance" | "scored" | "rules" | "importance" | "compare" | "setup";
+  | "tree"
+  | "lift"
+  | "performance"
+  | "scored"
+  | "rules"
+  | "importance"
+  | "compare"
+  | "code"
+  | "setup";
 
 export class Store {
   readonly client: Client;

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import secrets
+import shutil
 import socket
 import subprocess
 import sys
@@ -59,7 +60,13 @@ def serve(folder, command):
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     server = Server(Path(folder), f"http://127.0.0.1:{port}", secrets.token_hex(8))
-    private = ("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "JUPYTER_DATA_DIR", "XDG_CONFIG_HOME")
+    private = (
+        "JUPYTER_CONFIG_DIR",
+        "JUPYTER_RUNTIME_DIR",
+        "JUPYTER_DATA_DIR",
+        "XDG_CONFIG_HOME",
+        "TREEWIDGET_STATE_DIR",
+    )
     environment = os.environ | {name: str(server.folder / name.lower()) for name in private}
     environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     quiet = server.folder / "jupyter_config_dir/lab/user-settings/@jupyterlab/apputils-extension"
@@ -159,6 +166,7 @@ class Lab(Page):
     def __init__(self, browser, server, **size):
         super().__init__(browser, **size)
         self.server = server
+        shutil.rmtree(server.folder / "treewidget_state_dir", ignore_errors=True)
 
     def open(self, *cells, application="lab", wait=True):
         self.name = self.server.write_notebook(cells)

@@ -90,3 +90,29 @@ def test_marimo(browser, tmp_path):
 
     with serve(tmp_path, marimo) as running:
         smoke(browser, running.url)
+
+
+def test_edits_outlive_a_killed_kernel(lab):
+    lab.open(EXPLORER)
+    lab.menu(1, "Prune")
+    lab.menu(1, "Split")
+    lab.settle()
+    nodes = lab.shown_nodes()
+    lab.page.evaluate(
+        """() => { window.jupyterapp.shell.currentWidget.sessionContext.session.kernel
+          .requestExecute({ code: "import os; os.kill(os.getpid(), 9)" }) }"""
+    )
+    lab.page.locator(".jp-Dialog button").last.click()
+    expect(lab.widget.get_by_role("alert")).to_contain_text("The kernel is gone")
+    lab.tab("Code")
+    expect(lab.field("Script")).to_have_value("explorer.prune(1)\nexplorer.split(1)\n")
+    lab.button("Copy").click()
+    expect(lab.button("Copied")).to_be_visible()
+
+    lab.wait_for_kernel()
+    lab.command("notebook:run-all-cells")
+    lab.button("Restore 2 edits").click(timeout=PATIENCE_MS)
+    expect(lab.widget).to_contain_text("edited")
+    assert lab.shown_nodes() == nodes
+    # JupyterLab itself reports the requests that the dead kernel never answered.
+    lab.errors[:] = [error for error in lab.errors if "blob:" in error]

@@ -190,3 +190,27 @@ def test_the_mixed_tree_is_drawn_and_edited(lab):
         lab.settle()
     assert lab.shown_nodes() == lab.value("e.nodes()['node'].tolist()")
     assert lab.value("[e.last_error, round(e.rules()['n_train'].sum(), 6)]") == [None, 450]
+
+
+def test_the_export_menu_downloads_every_file(lab):
+    lab.open(
+        CREDIT + "df['Status'] = df['Status'].replace('bad', '=1+1')",
+        "e = TreeExplorer(df, 'Status'); e",
+    )
+    lab.widget.get_by_role("button", name="Export").click()
+    lab.field("SQL dialect").select_option(label="PostgreSQL")
+
+    def download(button):
+        with lab.page.expect_download() as started:
+            button.click()
+        return started.value.suggested_filename, started.value.path().read_text("utf-8-sig")
+
+    files = dict(map(download, lab.widget.locator(".tw-files button").all()[:-1]))
+    assert len(files) == 11 and all(files.values())
+    assert files["tree.sql"] == lab.value("e.tree.to_sql(dialect='postgres')")
+    assert all(
+        ",'=1+1" in files[name] and ",=1+1" not in files[name]
+        for name in ("rules.csv", "scored.csv")
+    )
+    lab.widget.get_by_role("checkbox", name="Recount").check()
+    assert download(lab.button("Text"))[1] == lab.value("e.refit().to_text()")

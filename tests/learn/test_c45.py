@@ -118,7 +118,7 @@ def test_less_confidence_prunes_more_and_regression_is_refused():
 
 def test_more_levels_than_a_split_has_branches():
     frame = pd.DataFrame(
-        {"x": np.repeat(np.arange(300), 9).astype(str), "y": np.repeat(np.arange(300) % 2, 9)}
+        {"x": pd.Categorical(np.repeat(np.arange(300), 9)), "y": np.repeat(np.arange(300) % 2, 9)}
     )
     explorer = TreeExplorer(frame, "y", **C45)
     assert explorer.tree.n_leaves > 250 and explorer.metrics().at["accuracy", "train"] == 1

@@ -90,7 +90,7 @@ def test_fewer_than_half_of_the_runs_on_noise_split(exhaustive):
         random = np.random.default_rng(seed)
         frame = pd.DataFrame(random.random((500, 10)))
         for column, n_levels in enumerate([2, 3, 5, 8, 100]):
-            frame[column] = (frame[column] * n_levels).astype(int).astype(str)
+            frame[column] = (frame[column] * n_levels).astype(int).astype("category")
         explorer = TreeExplorer(
             frame.assign(y=random.random(500) < 0.4), "y", **CHAID, exhaustive=exhaustive
         )

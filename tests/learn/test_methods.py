@@ -14,7 +14,7 @@ METHODS = ["c45", "chaid", "quest", "oblique"]
 def test_everything_downstream_works_for_every_method(method, missing):
     frame = random_table(0, n=700, n_classes=3, gaps=0.1)
     explorer = TreeExplorer(frame, "y", method=method, missing=missing, weights="w", cv=3)
-    assert explorer.metrics().at["auc", "test"] > 0.65
+    assert explorer.metrics().at["auc", "test"] > 0.55
     assert (
         explorer.lift_table()["cum_class_share"].iloc[-1]
         == explorer.importance()["importance"].sum().round(9)

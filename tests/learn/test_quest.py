@@ -52,7 +52,7 @@ def test_levels_are_grouped_by_their_discriminant_coordinate():
     y = np.where(np.arange(360) % 10 == 0, 2 - level % 3, np.array([0, 2, 1, 2, 0, 2])[level])
     y = np.where((y < 2) & (np.arange(360) % 3 == 0), 1 - y, y)
     explorer = TreeExplorer(
-        pd.DataFrame({"x": level.astype(str), "y": y}), "y", **QUEST, max_depth=1
+        pd.DataFrame({"x": pd.Categorical(level), "y": y}), "y", **QUEST, max_depth=1
     )
     assert explorer.rules()["rule"].tolist() == ["x in {0, 2, 4}", "x in {1, 3, 5}"]
 
@@ -64,7 +64,10 @@ def test_without_signal_each_kind_of_variable_is_picked_alike_and_by_cart_not():
         columns = {"binary": random.random(300) < 0.5, "continuous": random.normal(size=300)}
         frame = pd.DataFrame(
             columns
-            | {"levels": random.integers(20, size=300).astype(str), "y": random.random(300) < 0.5}
+            | {
+                "levels": pd.Categorical(random.integers(20, size=300)),
+                "y": random.random(300) < 0.5,
+            }
         )
         for method, picked in picks.items():
             picked.append(

@@ -39,7 +39,7 @@ def test_growth_sends_rows_with_gaps_where_scoring_does(seed):
 
 def test_a_twin_stands_in_for_a_split_of_three_branches_and_earns_importance():
     x = np.arange(90.0)
-    frame = pd.DataFrame({"x": x, "twin": (x // 30).astype(str), "half": -x, "y": x // 30})
+    frame = pd.DataFrame({"x": x, "twin": pd.Categorical(x // 30), "half": -x, "y": x // 30})
     explorer = TreeExplorer(frame, "y", grow=False, **OPTIONS)
     children = explorer.split(0, "x", at=[30, 60])
     assert explorer.surrogates(0)["agreement"].tolist() == pytest.approx([1, 2 / 3])

@@ -1,7 +1,7 @@
 """A table made ready for trees: encoded, and divided into training, test and fold samples."""
 
 import numbers
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -9,14 +9,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import DataError, OptionError, suggest
+from ..errors import DataError, OptionError, some, suggest
 from ..kernels.entries import ROW_MASK
 from ..kernels.records import Bools, Floats, Ints
 from ..parallel import Job
+from .doubts import doubts
+from .files import NOTICES, refuse_unread
+from .frames import as_frame
 from .outcome import Outcome, read_outcome
 from .predictors import read_predictors
 from .sampling import Sample, deal_folds, hold_out
-from .source import Source, as_frame
+from .source import Source
 from .variables import Variable, as_numbers, factorize, kind_of
 
 MAX_ROWS = ROW_MASK
@@ -57,6 +60,10 @@ class Dataset:
         return len(self.responses)
 
     @cached_property
+    def columns(self) -> tuple[Hashable, ...]:
+        return tuple(self.source.columns.tolist())
+
+    @cached_property
     def _positions(self) -> dict[Hashable, int]:
         return {variable.name: position for position, variable in enumerate(self.variables)}
 
@@ -88,7 +95,13 @@ class Dataset:
         return np.asarray(counted, np.float64)
 
 
-def read_dataset(data: Any, options: DataOptions, has_classes: bool | None, job: Job) -> Dataset:
+def read_dataset(
+    data: Any,
+    options: DataOptions,
+    has_classes: bool | None,
+    known: Mapping[Hashable, Variable],
+    job: Job,
+) -> Dataset:
     frame = as_frame(data)
     second = as_frame(options.test, "test") if isinstance(options.test, pd.DataFrame) else None
     tables = [frame] if second is None else [frame, second]
@@ -98,9 +111,11 @@ def read_dataset(data: Any, options: DataOptions, has_classes: bool | None, job:
     if sum(map(len, tables)) > MAX_ROWS:
         raise DataError(f"The data has more than {MAX_ROWS:,} rows, which is the limit.")
 
-    notices: list[str] = []
+    notices = [notice for table in tables for notice in table.attrs.get(NOTICES, ())]
     roles = _roles(frame, options)
     target = _stacked(tables, options.target, "target")
+    if not has_classes:
+        refuse_unread(tables, options.target)
     outcome, responses = read_outcome(target, has_classes, options.positive, notices)
     everything = _usable_rows(tables, options, responses, notices)
     labels = np.zeros(len(responses), np.int64)
@@ -118,10 +133,21 @@ def read_dataset(data: Any, options: DataOptions, has_classes: bool | None, job:
     folds = _folds(frame, options.cv, train, labels, random)
 
     names = _predictor_names(frame, options, roles)
+    if lacking := [name for name in known if name not in names]:
+        raise DataError(
+            f"tree splits on columns that are not among the predictors: {some(lacking)}."
+        )
     variables, values = read_predictors(
-        tables, names, options.categorical or (), options.features is not None, notices, job
+        tables, names, options.categorical or (), options.features is not None, known, notices, job
     )
     n = len(frame)
+    notices += doubts(variables, values[:, :n], responses, train.rows, bool(outcome.classes))
+    if (
+        outcome.classes
+        and (absent := np.bincount(labels[train.rows], minlength=len(outcome.classes)) == 0).any()
+    ):
+        unseen = some(outcome.classes[k] for k in np.flatnonzero(absent))
+        notices.append(f"No training row is of class {unseen}, so the tree never predicts it.")
     return Dataset(
         *(variables, outcome, values, responses, labels, train, test, tuple(folds)),
         source=Source(frame, variables, values[:, :n]),

@@ -10,7 +10,15 @@ from numpy.typing import NDArray
 
 from ..errors import DataError, OptionError, some, suggest
 from ..kernels.records import Floats
-from .variables import as_numbers, factorize, in_order, kind_of
+from .text import plain_numbers
+from .variables import (
+    as_numbers,
+    factorize,
+    in_order,
+    is_numbers_as_text,
+    kind_of,
+    refuse_lookalikes,
+)
 
 MAX_CLASSES = 1000
 _MAX_WHOLE_CLASSES = 10
@@ -45,6 +53,11 @@ def read_outcome(
     column: pd.Series, has_classes: bool | None, positive: Any, notices: list[str]
 ) -> tuple[Outcome, Floats]:
     """The target, and each row's response: its amount, or its class's position."""
+    if not has_classes and is_numbers_as_text(column):
+        amounts = plain_numbers(column)  # A few classes keep their labels, as text.
+        if has_classes is False or not _looks_like_classes(amounts, column.name, []):
+            notices.append(f"The target {column.name!r} holds numbers as text, read as numbers.")
+            column = pd.Series(amounts, name=column.name)
     name, kind = column.name, kind_of(column)
     if column.isna().all():
         raise DataError(f"The target {name!r} has no values.")
@@ -64,6 +77,7 @@ def read_outcome(
         )
     if not isinstance(column.dtype, pd.CategoricalDtype):
         _refuse_respellings(found, name)
+    refuse_lookalikes(found, name)
     classes = tuple(in_order(found, column))
     positions = {label: position for position, label in enumerate(classes)}
     responses = np.array([*(positions[label] for label in found), np.nan])[codes]

@@ -1,6 +1,6 @@
 """Encoding the predictors of a table into one matrix."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,9 +9,13 @@ import pandas as pd
 from ..errors import DataError, some
 from ..kernels.records import Floats
 from ..parallel import Job
+from .files import refuse_unread
 from .outcome import respellings
-from .variables import Variable, read_variable
+from .text import holds_dates
+from .variables import Variable, factorize, in_order, read_variable
 
+MAX_PREDICTORS = 50_000
+MAX_LEVELS = 250_000
 _MIN_ROWS_FOR_ID = 50  # In fewer rows, levels that all differ may be no more than bad luck.
 
 
@@ -20,10 +24,17 @@ def read_predictors(
     names: list[Hashable],
     categorical: Sequence[Hashable],
     chosen_by_name: bool,
+    known: Mapping[Hashable, Variable],
     notices: list[str],
     job: Job,
 ) -> tuple[tuple[Variable, ...], Floats]:
-    """The first table decides what each column is."""
+    """The first table decides what each column is, unless it is `known` from an earlier tree."""
+    if len(names) > MAX_PREDICTORS:
+        raise DataError(
+            f"There are {len(names):,} predictors, and the limit is {MAX_PREDICTORS:,}."
+        )
+    for name in set(names).difference(categorical):
+        refuse_unread(tables, name)
     if lacking := [name for name in names if name not in tables[-1].columns]:
         raise DataError(f"The test table lacks the predictors {some(lacking)}.")
     n = len(tables[0])
@@ -33,7 +44,14 @@ def read_predictors(
 
     def read(position: int) -> Variable:
         first, *others = columns[position]
-        variable, values[position, :n] = read_variable(first, first.name in categorical)
+        earlier = known.get(names[position])
+        if earlier is None:
+            variable, values[position, :n] = read_variable(first, first.name in categorical)
+        else:  # Its levels keep their codes, and new ones follow.
+            new = in_order(factorize(first)[1], first) if earlier.nominal else []
+            earlier.encode(first)  # Refuses another type.
+            variable = replace(earlier, levels=tuple(dict.fromkeys([*earlier.levels, *new])))
+            values[position, :n] = variable.encode(first)
         for other in others:
             values[position, n:] = variable.encode(other)
         return replace(variable, has_missing=bool(np.isnan(values[position].max())))
@@ -41,13 +59,32 @@ def read_predictors(
     variables = job.sized(values.size).map(read, range(len(names)))
     kept: list[Variable] = []
     for position, variable in enumerate(variables):
-        named = chosen_by_name or variable.name in categorical
+        named = chosen_by_name or variable.name in categorical or variable.name in known
         if not named and _is_identifier(variable, values[position, :n]):
             notices.append(
                 f"Left out {variable.name!r}, which differs in every row, like an id. "
                 "Name it in features= to keep it."
             )
             continue
+        if len(variable.levels) > MAX_LEVELS:
+            raise DataError(
+                f"{variable.name!r} has {len(variable.levels):,} levels, and the limit is "
+                f"{MAX_LEVELS:,}. Group them, or leave it out with exclude=."
+            )
+        if variable.from_text:
+            notices.append(
+                f"{variable.name!r} holds numbers as text, and is read as numbers. Name it in "
+                "categorical= if they are labels."
+            )
+        elif (
+            variable.nominal
+            and not named
+            and holds_dates([str(each) for each in variable.levels[:20]])
+        ):
+            notices.append(
+                f"{variable.name!r} holds dates as text, so they are levels with no order. "
+                "Convert it with pd.to_datetime."
+            )
         if twins := respellings(variable.levels):
             notices.append(
                 f"{variable.name!r} has levels that differ only in spelling, "

@@ -6,18 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import DataError, some
 from ..kernels.records import Floats, Ints
 from .variables import Variable
-
-
-def as_frame(data: Any, role: str = "data") -> pd.DataFrame:
-    if not isinstance(data, pd.DataFrame):
-        raise DataError(f"{role} must be a pandas DataFrame, not {type(data).__name__}.")
-    if data.columns.has_duplicates:
-        repeated = data.columns[data.columns.duplicated()].unique()
-        raise DataError(f"{role} has duplicate column names: {some(repeated)}.")
-    return data
 
 
 class Source:
@@ -25,6 +15,7 @@ class Source:
 
     def __init__(self, frame: pd.DataFrame, variables: Sequence[Variable], values: Floats) -> None:
         self.index, self.columns = frame.index.copy(deep=True), frame.columns.copy()
+        self._attrs = dict(frame.attrs)
         self._encoded: dict[Hashable, tuple[Floats, Any, tuple[Any, ...]]] = {}
         for variable, encoded in zip(variables, values, strict=True):
             dtype = frame[variable.name].dtype
@@ -51,6 +42,7 @@ class Source:
     def frame(self, rows: Ints | slice = slice(None)) -> pd.DataFrame:
         frame = pd.concat([self.column(name, rows) for name in self.columns], axis=1)
         frame.index, frame.columns = self.index[rows], self.columns
+        frame.attrs = self._attrs
         return frame
 
 

@@ -14,6 +14,7 @@ from pandas.api import types
 
 from ..errors import DataError, OptionError, some, suggest
 from ..kernels.records import Floats, Ints
+from .text import holds_numbers, plain_numbers, sample_of
 
 Kind = Literal["number", "date", "duration", "category", "ordered"]
 
@@ -22,6 +23,7 @@ _KIND_OF_OBJECTS: dict[str, Kind] = {
     **dict.fromkeys(["date", "datetime", "datetime64", "period"], "date"),
     **dict.fromkeys(["timedelta", "timedelta64"], "duration"),
 }
+_TEXTS = ("string", "mixed", "mixed-integer")
 _HOLDS = {"number": "numbers", "date": "dates", "duration": "durations"}
 _EXACT_INTEGERS = 2**53
 _LAST_SECOND = 253_402_300_799 * 10**6  # Of the year 9999: as a float, datetime.max is past it.
@@ -36,6 +38,8 @@ class Variable:
     levels: tuple[Any, ...] = ()
     timezone: str | None = None
     has_missing: bool = False
+    from_text: bool = False  # Its numbers came as text.
+    unit: str = "us"  # That of its durations as they came, for engines that store them as counts.
 
     @property
     def nominal(self) -> bool:
@@ -58,7 +62,9 @@ class Variable:
         if kind_of(column) != self.kind:
             if column.isna().all():
                 return np.full(len(column), np.nan)
-            if not (self.kind == "number" and types.is_bool_dtype(column)):
+            if self.kind == "number" and types.infer_dtype(column, skipna=True) in _TEXTS:
+                return plain_numbers(column)
+            if not (self.kind == "number" and types.infer_dtype(column, skipna=True) == "boolean"):
                 raise DataError(
                     f"Column {self.name!r} must hold {_HOLDS[self.kind]}, "
                     f"but it holds values such as {some(column.dropna().head(3))}."
@@ -175,17 +181,42 @@ def read_variable(column: pd.Series, as_category: bool) -> tuple[Variable, Float
     kind, name = kind_of(column), column.name
     if kind == "ordered":
         variable = Variable(name, kind, tuple(column.cat.categories.tolist()))
+    elif not as_category and is_numbers_as_text(column):
+        variable = Variable(name, "number", from_text=True)
     elif kind == "category" or as_category:
         codes, found = factorize(column)
+        refuse_lookalikes(found, name)
         variable = Variable(name, "category", tuple(in_order(found, column)))
         return variable, variable._encode_levels(codes, found)
     else:
-        zone = getattr(as_times(column, kind), "tz", None) if kind == "date" else None
-        variable = Variable(name, kind, timezone=zone and str(getattr(zone, "key", zone)))
+        times = as_times(column, kind) if kind != "number" else None
+        zone, unit = getattr(times, "tz", None), getattr(times, "unit", "us")
+        variable = Variable(
+            name, kind, timezone=zone and str(getattr(zone, "key", zone)), unit=unit
+        )
     values = variable.encode(column)
-    if kind == "number" and column.dtype.kind != "f":
+    if variable.kind == "number" and column.dtype.kind != "f":
         _refuse_merged_integers(column, values)
     return variable, values
+
+
+def is_numbers_as_text(column: pd.Series) -> bool:
+    if isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.kind not in "OU":
+        return False
+    first = column.iloc[:200].dropna()  # Most text gives itself away at once.
+    maybe = len(first) < 20 or any(not str(each)[:1].isalpha() for each in first)
+    return maybe and kind_of(column) == "category" and holds_numbers(sample_of(column))
+
+
+def refuse_lookalikes(levels: list[Any], name: Hashable) -> None:
+    """Rules, columns of probabilities and SQL could not tell 1 from "1"."""
+    if len(set(map(type, levels))) > 1:
+        texts = [str(level) for level in levels]
+        if len(set(texts)) < len(texts):
+            twins = [level for level in levels if texts.count(str(level)) > 1]
+            raise DataError(
+                f"Column {name!r} mixes values that read alike: {some(twins)}. Give it one type."
+            )
 
 
 def factorize(column: pd.Series) -> tuple[Ints, list[Any]]:

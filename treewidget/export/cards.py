@@ -24,6 +24,7 @@ class Card(TypedDict):
     edge: str
     flow: float  # Its share of all the training weight.
     prediction: str
+    decided: int  # The position of the predicted class.
     probabilities: list[float]
     variable: str | None
     by_hand: bool
@@ -43,6 +44,7 @@ def cards(model: Model, positions: Iterable[int]) -> list[Card]:
                 edge=english.edge(split_at(int(node["parent"])), int(node["branch"])) if at else "",
                 flow=float(model.train[at, WEIGHT] / model.train[0, WEIGHT]),
                 prediction=str(classes[decided]) if classes else short_number(estimates[0]),
+                decided=decided,
                 probabilities=estimates.tolist() if classes else [],
                 variable=english.subject(split_at(at).test) if node["n_branches"] else None,
                 by_hand=bool(node["by_hand"]),

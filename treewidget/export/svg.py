@@ -12,7 +12,7 @@ from .cards import Card, Side, cards, short_number
 _WIDTH, _HEIGHT, _GAP, _DROP, _MARGIN = 164, 88, 14, 50, 12
 _INK, _FAINT, _LINE, _WRONG = "#1c2433", "#5b6577", "#cfd6e2", "#d9453d"
 _COLOURS = {"train": "#b45309", "test": "#047857"}
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def to_svg(model: Model, most: int | None = None) -> str:
@@ -112,4 +112,4 @@ def _text(
 
 
 def _escaped(text: str) -> str:
-    return html.escape(_NOT_XML.sub("\ufffd", text), quote=False)
+    return html.escape(NOT_XML.sub("\ufffd", text), quote=False)

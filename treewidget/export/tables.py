@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from ..kernels.records import CASES, CLASSES, CRITERIA, MEAN, METHODS, NONE, QUEST, WEIGHT, Floats
 from ..model.model import Model
 from ..rules.paths import decided, narrowed, walk
+from .dialects import Sql
 from .english import English
-from .sql import Sql
 
 BLENDED = " (rows with gaps are blended with other leaves)"
 

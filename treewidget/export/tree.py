@@ -10,6 +10,14 @@ from ..errors import OptionError
 from ..kernels.records import Floats, Ints
 from ..model import scoring
 from ..model.model import Model
+from . import saved
+from .files import PathLike, write_atomically
+from .outlines import to_dot, to_text
+from .pmml import to_pmml
+from .python import to_python
+from .scores import score
+from .sql import to_sql
+from .svg import to_svg
 from .tables import nodes_table, rules_table
 
 
@@ -69,3 +77,37 @@ class Tree:
     def rules(self) -> pd.DataFrame:
         """One row per leaf, with its rule in English and as a SQL condition."""
         return rules_table(self._model)
+
+    def score(self, frame: Any, prefix: str = "") -> Any:
+        """The frame plus node, prediction and `p_<class>`, of the kind that was given."""
+        return score(self._model, frame, prefix)
+
+    def to_sql(self, table: str = "data", dialect: str = "duckdb", prefix: str = "") -> str:
+        """A SELECT of the table's columns plus node, prediction and `p_<class>`."""
+        return to_sql(self._model, table, dialect, prefix, self._model.columns)
+
+    def to_python(self, prefix: str = "") -> str:
+        """Source that defines `score(frame)`, and needs only pandas and NumPy."""
+        return to_python(self._model, prefix)
+
+    def to_pmml(self) -> str:
+        """PMML 4.4. It is refused where PMML could not give every row the same answer."""
+        return to_pmml(self._model)
+
+    def to_svg(self) -> str:
+        return to_svg(self._model)
+
+    def to_dot(self) -> str:
+        return to_dot(self._model)
+
+    def to_text(self) -> str:
+        """One indented line per node, with * after each leaf."""
+        return to_text(self._model)
+
+    def save(self, path: PathLike) -> None:
+        """Write the tree as JSON. An existing file is replaced whole, or not at all."""
+        write_atomically(path, saved.dumps(self._model))
+
+    @staticmethod
+    def load(path: PathLike) -> "Tree":
+        return Tree(saved.load(path))

@@ -1,5 +1,6 @@
 """C4.5's pruning, by a pessimistic estimate of each node's errors."""
 
+from dataclasses import replace
 from statistics import NormalDist
 
 import numpy as np
@@ -11,12 +12,16 @@ from ..kernels.records import NONE
 from ..model.model import Model
 from ..model.structure import Structure
 from ..parallel import Job
+from .pruning import weakest_links
 
 
 def prune_by_errors(
     model: Model, data: Dataset, sample: Sample, confidence: float, job: Job
 ) -> Structure:
-    structure, objective = model.structure, model.objective
+    # C4.5 first collapses the splits that mend no training error, which matters to what is raised.
+    objective = replace(model.objective, kind="classification")
+    subtrees = weakest_links(replace(model, objective=objective))
+    structure, _ = model.structure.keeping(subtrees.steps < len(subtrees))
     # Weights, priors and costs say how the cases compare, and the cases how much evidence there is.
     masses = (
         sample.weights * objective.search_multipliers(objective.criterion)[data.labels[sample.rows]]

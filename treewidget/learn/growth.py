@@ -36,7 +36,15 @@ def grow_tree(
         train = count(structure, data, sample, objective, job)
     else:
         train = total_up(structure, data, sample, leaves, objective)
-    return Model(data.variables, data.outcome, objective, structure, train, np.zeros_like(train))
+    return Model(
+        data.variables,
+        data.outcome,
+        objective,
+        structure,
+        train,
+        np.zeros_like(train),
+        data.columns,
+    )
 
 
 class _Growth:

@@ -1,6 +1,6 @@
 """Methods are presets of the options. Nothing downstream of this asks which made a tree."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..errors import OptionError
 from ..kernels.records import CRITERIA, METHODS, POLICIES, Limits
@@ -24,6 +24,7 @@ PRESETS = {
     "quest": Preset("gini", None),
     "oblique": Preset("gini", "squared_error"),
 }
+BY_METHOD = ("criterion", "missing", "pruning", "min_samples_split", "min_samples_leaf")
 _FINDERS = {"gain_ratio": "c45", "chi_square": "chaid", "f_test": "chaid"}
 
 
@@ -95,3 +96,12 @@ def recipe_of(
         bool(options.exhaustive),
         int(seed),
     )
+
+
+def settings_of(options: Options, has_classes: bool) -> dict[str, Any]:
+    """The options that a method presets, as they come out."""
+    recipe = recipe_of(options, has_classes)
+    criterion = None if options.method == "quest" else CRITERIA[recipe.criterion]
+    limits, missing = recipe.limits, POLICIES[recipe.limits.missing]
+    values = criterion, missing, pruner_of(options), int(limits.min_split), int(limits.min_leaf)
+    return dict(zip(BY_METHOD, values, strict=True))

@@ -10,13 +10,16 @@ from typing import Any, Self
 import pandas as pd
 
 from ..data.dataset import DataOptions
+from ..data.frames import as_frame, is_table
 from ..errors import OptionError, some, suggest
 from ..kernels.records import CRITERIA, METHODS, POLICIES
+from ..model.model import Model
 
 KINDS = ("probability", "classification", "regression")
 PRUNERS = ("cost_complexity", "error_based", "stability", "none")
 REGRESSION_CRITERIA = ("squared_error", "absolute_error", "f_test")
 NO_DEPTH_LIMIT = 1 << 30
+_FILE_ENDINGS = (".csv", ".tsv", ".txt", ".gz", ".parquet", ".pq")  # Other text names a column.
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class Options(DataOptions):
     max_purity: float = 1.0
     lookahead: int = 0
     grow: bool = True
+    tree: Any = None
     n_jobs: int = -1
 
     def __post_init__(self) -> None:
@@ -82,6 +86,9 @@ class Options(DataOptions):
                 value = (value,) if single else tuple(value)
             if name == "n_jobs" and value is None:
                 value = 1  # As in scikit-learn.
+            is_file = isinstance(value, str) and value.lower().endswith(_FILE_ENDINGS)
+            if name == "test" and (is_file or is_table(value)):
+                value = as_frame(value, "test")
             kept[name] = value.copy() if isinstance(value, pd.DataFrame) else _copied(name, value)
         return replace(self, **kept)
 
@@ -90,6 +97,8 @@ class Options(DataOptions):
         """What the options say of the target, if anything."""
         if self.kind is not None:
             return self.kind != "regression"
+        if isinstance(self.tree, Model) and self.tree.outcome.name == self.target:
+            return bool(self.tree.outcome.classes)
         return False if self.criterion in REGRESSION_CRITERIA else None
 
 

@@ -1,6 +1,7 @@
 """A fitted tree: a structure, the totals in its nodes, and what they mean. It holds no rows."""
 
 import numbers
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -24,13 +25,19 @@ class Model:
     structure: Structure
     train: Floats  # Totals, by position.
     test: Floats
+    columns: tuple[Hashable, ...] = ()  # All of the data's, which new columns must not clash with.
 
     def __post_init__(self) -> None:
         self.train.flags.writeable = self.test.flags.writeable = False
 
     def __reduce__(self) -> tuple[Any, ...]:
-        fields = self.variables, self.outcome, self.objective, self.structure, self.train, self.test
-        return Model, fields
+        return Model, tuple(getattr(self.bare(), name) for name in self.__dataclass_fields__)
+
+    def bare(self) -> "Model":
+        """Without the levels of unused variables, which may be people's names."""
+        used = set(self.structure.used_variables().tolist())
+        kept = (v if at in used else replace(v, levels=()) for at, v in enumerate(self.variables))
+        return replace(self, variables=tuple(kept))
 
     def same_as(self, other: "Model") -> bool:
         """Totals may differ by rounding, which depends on the order of the rows."""

@@ -28,6 +28,13 @@ class Objective:
         return self.criterion == records.ABSOLUTE_ERROR
 
     @property
+    def n_totals(self) -> int:
+        """How many figures a node's totals have."""
+        if self.n_classes:
+            return CLASSES + self.n_classes
+        return (DISTANCES if self.by_median else SQUARES) + 1
+
+    @property
     def adjusted(self) -> bool:
         """Whether probabilities differ from the shares that the data shows."""
         return self.data_share < 1

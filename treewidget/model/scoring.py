@@ -1,12 +1,12 @@
 """Applying a tree to rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Hashable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..data.source import as_frame
+from ..data.frames import as_frame
 from ..errors import DataError, some
 from ..kernels.records import Floats, Ints
 from ..parallel import Job
@@ -40,16 +40,22 @@ def predictions_of(model: Model, data: Any) -> NDArray[Any]:
     return model.predictions[leaves_of(model, data)]
 
 
+def require_columns(model: Model, known: Collection[Hashable]) -> None:
+    names = [model.variables[position].name for position in model.structure.used_variables()]
+    if lacking := [name for name in names if name not in known]:
+        raise DataError(f"The data lacks columns that the tree uses: {some(lacking)}.")
+
+
 def _in_chunks(
     model: Model, data: Any, score: Callable[[Structure, Floats, Ints], NDArray[Any]]
 ) -> NDArray[Any]:
     """Chunks of just the columns that the tree uses stay in the cache, and need little memory."""
-    frame, used = as_frame(data), model.structure.used_variables()
+    used = model.structure.used_variables()
     variables = [model.variables[position] for position in used]
-    if lacking := [each.name for each in variables if each.name not in frame.columns]:
-        raise DataError(f"The data lacks columns that the tree uses: {some(lacking)}.")
+    frame = as_frame(data, only=[variable.name for variable in variables])
+    require_columns(model, frame.columns)
     columns = [variable.encode(frame[variable.name]) for variable in variables]
-    structure = model.structure.with_variables(used)
+    structure = model.structure.with_variables(used, np.arange(len(used)))
 
     def score_chunk(chunk: slice) -> NDArray[Any]:
         values = np.empty((len(columns), chunk.stop - chunk.start))

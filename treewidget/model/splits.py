@@ -82,6 +82,11 @@ class Split:
         return len(self.shares)
 
     @property
+    def divides(self) -> bool:
+        """Whether a row that no test decides goes down several branches."""
+        return self.missing == NONE and max(self.shares) < 1
+
+    @property
     def fallback(self) -> int:
         """The branch of a row that no test decides."""
         return self.missing if self.missing != NONE else self.shares.index(max(self.shares))

@@ -180,12 +180,14 @@ class Structure:
 
     # --- Routing.
 
-    def with_variables(self, used: Ints) -> "Structure":
-        """The same tree over a matrix that has only these variables, in this rising order."""
+    def with_variables(self, used: Ints, positions: Ints) -> "Structure":
+        """The same tree over another matrix, which has the `used` variables at `positions`."""
         arrays = gather(self.arrays, join_records([self.nodes]))
         for records in (arrays.tests, arrays.terms):
             named = records["variable"] != NONE
-            records["variable"][named] = np.searchsorted(used, records["variable"][named])
+            records["variable"][named] = positions[
+                np.searchsorted(used, records["variable"][named])
+            ]
         return Structure(arrays)
 
     @cached_property

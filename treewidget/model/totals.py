@@ -5,7 +5,7 @@ import numpy as np
 from ..data.dataset import Dataset
 from ..data.sampling import Sample
 from ..kernels import tally
-from ..kernels.records import CLASSES, DISTANCES, MEDIAN, Floats, Ints
+from ..kernels.records import Floats, Ints
 from ..parallel import Job
 from .objective import Objective
 from .routing import arrive
@@ -24,8 +24,7 @@ def total_up(
 ) -> Floats:
     """Total a sample whose leaves are known."""
     parents, n_classes = structure.parents, objective.n_classes
-    width = CLASSES + n_classes if n_classes else DISTANCES + 1 if objective.by_median else MEDIAN
-    totals = np.zeros((len(structure), width))
+    totals = np.zeros((len(structure), objective.n_totals))
     if not len(sample):
         return totals
     if n_classes:

@@ -29,6 +29,11 @@ def branch_condition(
     return otherwise
 
 
+def undecided_condition(split: Split, variables: Sequence[Variable]) -> Condition:
+    """The rows that none of a split's tests decides."""
+    return all_of(*(_undecided(test, variables, as_seen=False) for test in split.tests))
+
+
 def decided(
     test: Test, branch: int, variables: Sequence[Variable]
 ) -> list[Range | Levels | Linear]:

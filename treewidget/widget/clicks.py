@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 from ..errors import OptionError, TreeWidgetError
 from ..parallel import Cancelled, Job
 from ..workbench import edits
-from ..workbench.edits import Call, State
+from ..workbench.edits import State
+from ..workbench.script import Call
 from ..workbench.waiting import TICK_SECONDS, in_background, stage_of
 from .protocol import Edits, Queries, offers, to_json
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 Reply = Callable[..., None]
 
 _LONG_EDITS = ("grow", "configure")
-_OWN_METHODS = ("undo", "redo", "store", "restore")
+_OWN_METHODS = ("undo", "redo", "store", "restore", "recover")
 _log = logging.getLogger("treewidget")
 
 
@@ -33,7 +34,9 @@ class Clicks:
             return
 
         def reply(buffer: bytes | None = None, **content: Any) -> None:
-            self._explorer.send({"id": message.get("id"), **content}, buffer and [buffer])
+            self._explorer.send(
+                {"id": message.get("id"), **content}, None if buffer is None else [buffer]
+            )
 
         with self.reporting(reply, loudly=not offers(Queries, message.get("name"))):
             self._answer(message["name"], message["arguments"], message["revision"], reply)

@@ -13,7 +13,7 @@ from ..learn.options import Options
 from ..workbench.history import Listeners
 from ..workbench.workbench import Workbench
 from .clicks import Clicks
-from .messages import Status
+from .messages import Offer, Status
 from .protocol import STATIC, to_json
 from .views import tree_view
 
@@ -47,6 +47,9 @@ class TreeExplorer(Workbench, anywidget.AnyWidget):
         Workbench.__init__(self, data, target, **options)
         self._selections: Listeners[int] = Listeners()
         self._shown, self._clicks = self._state, Clicks(self)
+        self._offers = [
+            Offer(n_edits=len(calls), time=time) for time, calls in self._journal.earlier()[:3]
+        ]
         status = Status(serial=0, tone="quiet", text="", share=None)
         anywidget.AnyWidget.__init__(self, view=self._view(revision=0), status=status, **looks)
         self.on_msg(self._clicks.receive)
@@ -60,7 +63,7 @@ class TreeExplorer(Workbench, anywidget.AnyWidget):
         if getattr(self, "_history", None) is not None and hasattr(self, "_clicks"):
             self._clicks.cancel()
             self._history, self._stored = None, {}
-            del self._shown
+            del self._shown, self._journal
         super().close()
 
     def __repr__(self) -> str:
@@ -95,7 +98,16 @@ class TreeExplorer(Workbench, anywidget.AnyWidget):
 
     def _view(self, revision: int) -> Any:
         can_undo, can_redo = (self._timeline.can_move(steps) for steps in (-1, +1))
-        return to_json(tree_view(self._state, revision, can_undo, can_redo, list(self._stored)))
+        return to_json(
+            tree_view(
+                self._state,
+                revision,
+                can_undo,
+                can_redo,
+                list(self._stored),
+                [] if can_undo else self._offers,
+            )
+        )
 
     def _refresh(self, remark: str) -> None:
         old, self._shown = self._shown, self._state

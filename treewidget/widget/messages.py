@@ -33,6 +33,13 @@ class Sequence(TypedDict):
     judge: Literal["cv", "test"] | None
 
 
+class Offer(TypedDict):
+    """An earlier explorer's edits."""
+
+    n_edits: int
+    time: float
+
+
 class View(TypedDict):
     revision: int
     study: int  # Changes when the options do, and with them the meaning of every position.
@@ -55,6 +62,8 @@ class View(TypedDict):
     can_redo: bool
     notices: list[str]
     stored: list[str]
+    offers: list[Offer]
+    script: str
     skeleton: Skeleton
     cards: list[Card]
     sequence: Sequence | None

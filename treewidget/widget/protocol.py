@@ -11,8 +11,11 @@ from typing import Any
 import numpy as np
 
 from ..export.cards import Card, cards
-from ..workbench.edits import Call, State
+from ..parallel import Job
+from ..workbench.edits import State, refitted
+from ..workbench.script import Call
 from . import setup, splitting, tabs
+from .downloads import WRITERS, Order
 from .messages import (
     Comparison,
     Draft,
@@ -82,6 +85,13 @@ class Queries:
 
     def setup(self, target: int | None, kind: str | None, method: str | None) -> Setup:
         return setup.setup_form(self._state.study, target, kind, method)
+
+    def download(self, file: str, dialect: str, prefix: str, refit: bool) -> bytes:
+        state = refitted(self._state, Job()) if refit and file != "scored.csv" else self._state
+        # A spreadsheet takes a CSV file for UTF-8 only if it starts with the mark of it.
+        return WRITERS[file](Order(state, dialect, prefix)).encode(
+            "utf-8-sig" if file.endswith(".csv") else "utf-8"
+        )
 
     def plotly(self) -> bytes:
         """The charting library, gzipped. A page fetches it when it first draws a chart."""

@@ -7,8 +7,8 @@ import numpy as np
 
 from ..data.outcome import Outcome, read_outcome
 from ..data.variables import kind_of
-from ..kernels.records import CRITERIA, POLICIES
-from ..learn.methods import criteria_for, methods_for, pruner_of, recipe_of
+from ..kernels.records import POLICIES
+from ..learn.methods import BY_METHOD, criteria_for, methods_for, settings_of
 from ..learn.options import KINDS, PRUNERS, Options
 from ..workbench.study import Study
 from .messages import Settings, Setup, SetupColumn
@@ -17,7 +17,6 @@ _AS_THEY_ARE = (
     *("se_rule", "confidence", "alpha", "exhaustive"),
     *("max_depth", "max_purity", "lookahead", "random_state"),
 )
-_BY_METHOD = ("criterion", "missing", "pruning", "min_samples_split", "min_samples_leaf")
 _MOST_CLASSES = 30  # Beyond this a matrix of costs is no longer something to type.
 
 
@@ -31,7 +30,7 @@ def setup_form(study: Study, target: int | None, kind: str | None, method: str |
     method = method or options.method
     method = method if method in methods_for(n > 0) else "cart"
     if not same or method != options.method:
-        options = options.changed(dict.fromkeys(_BY_METHOD) | {"method": method, "lookahead": 0})
+        options = options.changed(dict.fromkeys(BY_METHOD) | {"method": method, "lookahead": 0})
     # A column with another job stays ticked, so that it is a predictor again once it is free.
     busy = (
         {data.outcome.name, options.weights, options.frequency}
@@ -41,7 +40,7 @@ def setup_form(study: Study, target: int | None, kind: str | None, method: str |
     predictors = {each.name for each in data.variables} | busy - {None, *(options.exclude or ())}
     priors = options.priors if isinstance(options.priors, str) else "given"
     settings: dict[str, Any] = {name: getattr(options, name) for name in _AS_THEY_ARE} | {
-        **_by_method(options, n > 0),
+        **settings_of(options, n > 0),
         "method": method,
         "target": position[outcome.name],
         "predictors": sorted(position[name] for name in predictors),
@@ -70,14 +69,6 @@ def setup_form(study: Study, target: int | None, kind: str | None, method: str |
         pruners=[pruner for pruner in PRUNERS if n or pruner != "error_based"],
         settings=cast(Settings, settings),
     )
-
-
-def _by_method(options: Options, has_classes: bool) -> dict[str, Any]:
-    recipe = recipe_of(options, has_classes)
-    criterion = None if options.method == "quest" else CRITERIA[recipe.criterion]
-    limits, missing = recipe.limits, POLICIES[recipe.limits.missing]
-    values = criterion, missing, pruner_of(options), int(limits.min_split), int(limits.min_leaf)
-    return dict(zip(_BY_METHOD, values, strict=True))
 
 
 def _outcome(study: Study, target: int | None, kind: str | None) -> Outcome:
@@ -110,12 +101,14 @@ def changed_options(study: Study, form: Settings) -> dict[str, Any]:
         changed.add("kind")  # Or giving costs would change it.
     options = {name: new[name] for name in old if name in changed}
     if "method" in changed:  # What is the method's own is left to it.
-        preset = _by_method(Options(None, method=form["method"]), bool(classes))
-        options |= {name: None if new[name] == preset[name] else new[name] for name in _BY_METHOD}
+        preset = settings_of(Options(None, method=form["method"]), bool(classes))
+        options |= {name: None if new[name] == preset[name] else new[name] for name in BY_METHOD}
     for name in options.keys() & {"target", "weights", "frequency"}:
         options[name] = None if new[name] is None else names[new[name]]
     if options.pop("predictors", None) is not None:
         options |= _chosen_predictors(study, form, names)
+    if study.options.tree is not None:
+        options["tree"] = None  # Build grows a tree.
     if "categorical" in options:
         options["categorical"] = [names[at] for at in form["categorical"]]
     if options.get("positive") is not None:

@@ -9,7 +9,8 @@ from ..export.cards import cards
 from ..kernels.records import Ints
 from ..model.model import Model
 from ..workbench.edits import State
-from .messages import Member, Sequence, Skeleton, View
+from ..workbench.script import script_of
+from .messages import Member, Offer, Sequence, Skeleton, View
 from .ways import ways_for
 
 _CARDS_SENT = 63  # The top of the tree. The browser asks for the rest as it needs them.
@@ -17,7 +18,12 @@ _MEMBERS_SENT = 200
 
 
 def tree_view(
-    state: State, revision: int, can_undo: bool, can_redo: bool, stored: list[str]
+    state: State,
+    revision: int,
+    can_undo: bool,
+    can_redo: bool,
+    stored: list[str],
+    offers: list[Offer],
 ) -> View:
     model, data = state.model, state.study.data
     classes, depths = model.outcome.classes, model.structure.nodes["depth"].astype(np.int16)
@@ -43,6 +49,8 @@ def tree_view(
         can_redo=can_redo,
         notices=list(data.notices),
         stored=stored,
+        offers=offers,
+        script=script_of(state.calls),
         skeleton=_skeleton(model),
         cards=cards(model, np.argsort(depths, kind="stable")[:_CARDS_SENT].tolist()),
         sequence=_sequence(state),

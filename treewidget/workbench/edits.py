@@ -1,34 +1,27 @@
 """Every edit, as a function from one state to the next. None changes anything in place."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ..data.dataset import DataOptions
 from ..errors import OptionError, some
+from ..export.tree import Tree
 from ..kernels.records import CHAID, NONE
+from ..learn.adoption import adopt
 from ..learn.fit import fit
+from ..learn.growth import with_usual_gains
 from ..learn.methods import pruner_of
-from ..learn.options import NO_DEPTH_LIMIT, check_number
+from ..learn.options import NO_DEPTH_LIMIT, Options, check_number
 from ..model.model import Model
 from ..model.structure import Structure
 from ..parallel import Job
 from .requests import SplitRequest, resolve
+from .script import Call
 from .study import Study
-
-
-class Call(NamedTuple):
-    """An edit as data: the name of the explorer's method, and its arguments."""
-
-    name: str
-    arguments: dict[str, Any]
-
-    @staticmethod
-    def of(name: str, **arguments: Any) -> "Call":
-        """None means the default, so it is left out."""
-        return Call(name, {key: value for key, value in arguments.items() if value is not None})
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,11 +68,39 @@ class State:
 
 
 def apply(state: State, call: Call, job: Job) -> State:
+    if call.name not in _EDITS:
+        raise OptionError(f"There is no edit {call.name!r}.")
     new = _EDITS[call.name](state, job, **call.arguments)
-    return new if new.model is state.model else replace(new, calls=(*state.calls, call))
+    return new if new.model is state.model else replace(new, calls=(*state.calls, call.recorded()))
+
+
+def with_changes(options: Options, changes: Mapping[str, Any]) -> Options:
+    """New options. A Tree, or the file of one, is kept as its model."""
+    tree = changes.get("tree")
+    if isinstance(tree, str | os.PathLike):
+        tree = Tree.load(tree)
+    if isinstance(tree, Tree):
+        return replace(options.changed({**changes, "tree": None}), tree=tree._model)
+    if tree is not None and not hasattr(getattr(tree, "tree_", None), "children_left"):
+        raise OptionError(
+            f"tree must be a Tree, a saved tree's path or a fitted scikit-learn tree, not {tree!r}."
+        )
+    return options.changed(changes)
+
+
+def refitted(state: State, job: Job) -> State:
+    """The same splits, counted on the training and test rows together."""
+    study = state.study.pooled()
+    model = study.count(state.model.structure, study.data.train, study.data.test, job)
+    return replace(state, study=study, model=model)
 
 
 def start(study: Study, job: Job) -> State:
+    if study.options.tree is not None:
+        model = study.count(
+            adopt(study.options.tree, study.data), study.data.train, study.data.test, job
+        )
+        return State(study, with_usual_gains(model, study.problem), None, edited=True)
     if not study.options.grow:
         return State(
             study, study.count(Structure.stump(), study.data.train, study.data.test, job), 0
@@ -185,8 +206,8 @@ def select_subtree(state: State, job: Job, leaves: Any) -> State:
 
 def configure(state: State, job: Job, /, **changes: Any) -> State:
     old = state.study
-    options = old.options.changed(changes)
-    same_reading = options.has_classes == old.options.has_classes
+    options = with_changes(old.options, changes)
+    same_reading = options.has_classes == old.options.has_classes and "tree" not in changes
     if same_reading and changes.keys().isdisjoint(field.name for field in fields(DataOptions)):
         study = Study.on(old.data, old.problem.lists, options, job)
     else:

@@ -11,7 +11,7 @@ Value = TypeVar("Value")
 class History(Generic[Value]):
     def __init__(self, first: Value) -> None:
         self._states, self._cursor = [first], 0
-        self.current = first
+        self.first = self.current = first
 
     def can_move(self, steps: int) -> bool:
         return 0 <= self._cursor + steps < len(self._states)

@@ -12,11 +12,14 @@ from ..evaluate.lift import lift_table
 from ..evaluate.metrics import confusion, metrics_table
 from ..export import tables
 from ..export.english import English
+from ..export.files import PathLike, write_atomically
 from ..export.tree import Tree
 from ..model.routing import route
 from ..model.scoring import estimate
 from ..search.curve import cutoff_curve
-from .edits import State
+from .edits import State, refitted
+from .report import report
+from .script import script_of
 from .waiting import with_progress_bar
 
 if TYPE_CHECKING:
@@ -40,6 +43,19 @@ class Reading:
         """What was left out or reinterpreted, and why."""
         state = self._state
         return [*state.study.data.notices, *filter(None, [state.remark])]
+
+    def refit(self) -> Tree:
+        """The same splits, counted on the training and test rows together, for deployment."""
+        state = self._state
+        return Tree(refitted(state, state.study.new_job()).model)
+
+    def script(self) -> str:
+        """Python that repeats the edits on a fresh `explorer`, built as this one was."""
+        return script_of(self._state.calls)
+
+    def report(self, path: PathLike) -> None:
+        """Write one offline HTML file on the tree and how it was made. It holds no rows."""
+        write_atomically(path, report(self._state))
 
     def nodes(self) -> pd.DataFrame:
         """One row per node, parents first."""
@@ -169,25 +185,7 @@ class Reading:
 
     def scored_data(self, on: str = "train") -> pd.DataFrame:
         """Each row's actual value, prediction, leaf and probabilities, under the data's index."""
-        state = self._state
-        model, data = state.model, state.study.data
-        sample, (source, first) = data.sample(on), data.source_of(on)
-        estimates = estimate(model, model.structure, data.values, sample.rows)
-        classes = model.outcome.classes
-        actual = (
-            model.outcome.labels()[data.labels[sample.rows]]
-            if classes
-            else data.responses[sample.rows]
-        )
-        columns = {
-            "actual": actual,
-            "predicted": model.predict_from(estimates),
-            "node": model.structure.ids[route(model.structure, data.values, sample.rows)],
-            **tables.probability_columns(model, estimates),
-        }
-        if state.study.options.frequency is not None:
-            columns["cases"] = tables.counts(sample.cases)
-        return pd.DataFrame(columns, index=source.index[sample.rows - first])
+        return scored_table(self._state, on)
 
     def rows(self, node: int, on: str = "train") -> pd.DataFrame:
         """The data's rows in a node. A frequency column counts just this sample's cases."""
@@ -198,6 +196,25 @@ class Reading:
         if frequency is not None:
             frame[frequency] = pd.Series(sample.cases).astype(frame[frequency].dtype).array
         return frame
+
+
+def scored_table(state: State, on: str) -> pd.DataFrame:
+    model, data = state.model, state.study.data
+    sample, (source, first) = data.sample(on), data.source_of(on)
+    estimates = estimate(model, model.structure, data.values, sample.rows)
+    classes = model.outcome.classes
+    actual = (
+        model.outcome.labels()[data.labels[sample.rows]] if classes else data.responses[sample.rows]
+    )
+    columns = {
+        "actual": actual,
+        "predicted": model.predict_from(estimates),
+        "node": model.structure.ids[route(model.structure, data.values, sample.rows)],
+        **tables.probability_columns(model, estimates),
+    }
+    if state.study.options.frequency is not None:
+        columns["cases"] = tables.counts(sample.cases)
+    return pd.DataFrame(columns, index=source.index[sample.rows - first])
 
 
 def _figure(spec: charts.Figure) -> "Figure":

@@ -3,8 +3,10 @@
 import itertools
 import threading
 from collections import OrderedDict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
+
+import numpy as np
 
 from ..data.dataset import Dataset, read_dataset
 from ..data.sampling import Sample
@@ -37,7 +39,12 @@ class Study:
 
     @staticmethod
     def prepare(data: Any, options: Options, job: Job) -> "Study":
-        dataset = read_dataset(data, options, options.has_classes, job)
+        tree, known = options.tree, {}
+        if isinstance(tree, Model):
+            known = {
+                v.name: v for v in (tree.variables[at] for at in tree.structure.used_variables())
+            }
+        dataset = read_dataset(data, options, options.has_classes, known, job)
         return Study.on(dataset, None, options, job)
 
     @staticmethod
@@ -64,8 +71,29 @@ class Study:
 
     def count(self, structure: Structure, train: Sample, test: Sample, job: Job) -> Model:
         data, objective = self.data, self.problem.objective
-        totals = (count(structure, data, sample, objective, job) for sample in (train, test))
-        return Model(data.variables, data.outcome, objective, structure, *totals)
+        totals = [count(structure, data, sample, objective, job) for sample in (train, test)]
+        return Model(
+            data.variables, data.outcome, objective, structure, totals[0], totals[1], data.columns
+        )
+
+    def pooled(self) -> "Study":
+        """The same study with its test rows among the training rows. It cannot be searched."""
+        data = self.data
+        rows = np.append(data.train.rows, data.test.rows)
+        cases, weights = (
+            np.bincount(rows, np.append(getattr(data.train, name), getattr(data.test, name)))
+            for name in ("cases", "weights")
+        )
+        everything = Sample(np.arange(len(cases)), np.asarray(cases, np.float64), np.asarray(weights, np.float64)).where(cases > 0)
+        pooled = replace(
+            data, train=everything, test=everything.where(np.zeros(0, np.bool_)), folds=()
+        )
+        objective = (
+            self.problem.objective.fitted_to(pooled.class_weights(everything))
+            if data.outcome.classes
+            else self.problem.objective
+        )
+        return Study(self.options, replace(self.problem, data=pooled, objective=objective))
 
     def recipe(self, criterion: str | None = None, method: str | None = None) -> Recipe:
         return recipe_of(self.options, bool(self.data.outcome.classes), method, criterion)

@@ -10,12 +10,14 @@ import pandas as pd
 from ..errors import OptionError, TreeWidgetError, suggest
 from ..evaluate.metrics import metrics_table
 from ..export.tree import Tree
-from ..learn.options import Options
+from ..learn.options import Options, check_number
 from ..parallel import Job
 from . import edits
-from .edits import Call, State
+from .edits import State
 from .history import History, Listeners
+from .journal import Journal
 from .reading import Reading
+from .script import Call
 from .study import Study
 from .waiting import with_progress_bar
 
@@ -26,11 +28,12 @@ class Workbench(Reading):
     """A table, the tree that is being built on it, and every earlier state."""
 
     def __init__(self, data: Any, target: Hashable, **options: Any) -> None:
-        chosen = Options(target).changed(options)
+        chosen = edits.with_changes(Options(target), options)
         first = with_progress_bar(
             lambda job: edits.start(Study.prepare(data, chosen, job), job), Job(chosen.n_jobs)
         )
         self._history: History[State] | None = History(first)
+        self._journal = Journal(first.study, first.model.structure.ids.tobytes())
         self._stored: dict[str, State] = {}
         self._changes: Listeners[Tree] = Listeners()
         self._editing = threading.RLock()  # Clicks may arrive on another thread.
@@ -119,6 +122,24 @@ class Workbench(Reading):
 
         self._edit(restored)
 
+    def recover(self, which: int = 0) -> int:
+        """Repeat the edits of an earlier explorer on the same data and options, and count them.
+
+        They replace this one's, as one step that can be undone. `which` counts back from the last.
+        """
+
+        def recovered(state: State, job: Job) -> State:
+            earlier = self._journal.earlier()
+            if not earlier:
+                raise OptionError("No earlier explorer left edits for this data and these options.")
+            check_number("which", which, 0, len(earlier) - 1, whole=True)
+            new = self._timeline.first
+            for call in earlier[which].calls:
+                new = edits.apply(new, call, job)
+            return replace(new, remark="The earlier edits are restored.")
+
+        return len(self._edit(recovered).calls)
+
     def compare(self) -> pd.DataFrame:
         """One row for each stored tree, with its size and its metrics on train and test."""
         rows = []
@@ -156,6 +177,7 @@ class Workbench(Reading):
             changed = new.model is not old.model
             (self._timeline.push if changed else self._timeline.amend)(new)
             self._refresh(new.remark)
+            self._journal.write(new.calls)
         if changed:
             self._changes.tell(Tree(new.model))
 
@@ -166,6 +188,7 @@ class Workbench(Reading):
             self._timeline.move(steps)
             self._timeline.amend(replace(self._state, remark=""))
             self._refresh("")
+            self._journal.write(self._state.calls)
         self._changes.tell(self.tree)
         return True
 

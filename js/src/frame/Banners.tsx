@@ -1,16 +1,37 @@
+import { plural } from "../format";
 import { useStateFor } from "../hooks";
 import { useStore } from "../store";
 
 /** What stays true until something changes: a lost kernel, and notices about the data. */
 export function Banners() {
   const store = useStore();
-  const { notices, study } = store.view.value;
+  const { notices, offers, study } = store.view.value;
   const [read, setRead] = useStateFor(study, false);
+  const [declined, setDeclined] = useStateFor(study, false);
+  const when = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
   return (
     <>
       {store.client.link.value === "gone" && (
         <div class="tw-banner tw-alarm" role="alert">
-          The kernel is gone, so this tree can no longer be changed. Run the cell again.
+          The kernel is gone, so this tree can no longer be changed. Run the cell again, and it will
+          offer to restore your edits. They are in the Code tab too.
+        </div>
+      )}
+      {offers.length > 0 && !declined && (
+        <div class="tw-banner tw-offers" role="note">
+          <span>You have edited a tree on this data before.</span>
+          {offers.map(({ n_edits: n, time }, which) => (
+            <button
+              key={which}
+              type="button"
+              class="tw-small"
+              title={when.format(time * 1000)}
+              onClick={() => store.run("recover", { which })}
+            >
+              Restore {plural(n, "edit")}
+            </button>
+          ))}
+          <Dismiss label="Dismiss the offer" act={() => setDeclined(true)} />
         </div>
       )}
       {notices.length > 0 && !read && (

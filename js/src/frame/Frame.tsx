@@ -5,6 +5,7 @@ import { Pruning } from "../pruning/Pruning";
 import { SetupPanel } from "../setup/SetupPanel";
 import { Centre } from "../splitting/Centre";
 import { type Tab, useStore } from "../store";
+import { CodeTab } from "../tabs/CodeTab";
 import { CompareTab } from "../tabs/CompareTab";
 import { ImportanceTab } from "../tabs/ImportanceTab";
 import { LiftTab } from "../tabs/LiftTab";
@@ -27,6 +28,7 @@ const PANELS = {
   rules: RulesTab,
   importance: ImportanceTab,
   compare: CompareTab,
+  code: CodeTab,
 };
 
 export function Frame() {
@@ -104,6 +106,7 @@ function Tabs() {
     ["scored", "Scored data"],
     ["rules", "Rules"],
     ["importance", "Importance"],
+    ["code", "Code"],
   ];
   if (stored.length) tabs.push(["compare", "Compare"]);
   const step = (by: number) => (event: KeyboardEvent) => {

@@ -4,6 +4,7 @@ import { plural, score } from "../format";
 import { onKeys, useDismiss } from "../hooks";
 import { MenuButton } from "../parts/Menu";
 import { useStore } from "../store";
+import { ExportMenu } from "./ExportMenu";
 
 export function Header({ root }: { root: RefObject<HTMLElement | null> }) {
   const store = useStore();
@@ -35,6 +36,7 @@ export function Header({ root }: { root: RefObject<HTMLElement | null> }) {
           Setup
         </button>
         <StoredTrees />
+        <ExportMenu />
         <FullScreen root={root} />
       </div>
     </div>
@@ -128,12 +130,17 @@ function FullScreen({ root }: { root: RefObject<HTMLElement | null> }) {
     return () => document.removeEventListener("fullscreenchange", changed);
   }, []);
   if (!document.fullscreenEnabled) return null;
+  const label = full ? "Exit full screen" : "Full screen";
   return (
     <button
+      aria-label={label}
       type="button"
       onClick={() => (full ? document.exitFullscreen() : root.current?.requestFullscreen())}
     >
-      {full ? "Exit full screen" : "Full screen"}
+      <span class="tw-wide-only">{label}</span>
+      <svg class="tw-icon tw-narrow-only" viewBox="0 0 16 16" aria-hidden="true">
+        <path d="M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10" />
+      </svg>
     </button>
   );
 }

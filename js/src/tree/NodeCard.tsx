@@ -69,7 +69,7 @@ function Gist({ view, card }: { view: View; card: Card }) {
   }
   // Among many classes, the one that matters in a node is the one that it predicts.
   const many = view.classes.length > 2;
-  const k = many ? view.classes.indexOf(card.prediction) : view.positive;
+  const k = many ? card.decided : view.positive;
   return (
     <span class="tw-gist">
       {percent(card.probabilities[k])}

@@ -1,0 +1,118 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { onKeys, useDismiss } from "../hooks";
+import { Select } from "../parts/controls";
+import { useStore } from "../store";
+
+const FILES = [
+  ["report.html", "Report (HTML)"],
+  ["tree.sql", "SQL"],
+  ["tree.py", "Python"],
+  ["tree.pmml", "PMML"],
+  ["tree.json", "Saved tree (JSON)"],
+  ["tree.svg", "Picture (SVG)"],
+  ["tree.dot", "Graphviz (DOT)"],
+  ["tree.txt", "Text"],
+  ["rules.csv", "Rules (CSV)"],
+  ["lift.csv", "Lift table (CSV)"],
+  ["scored.csv", "Scored data (CSV)"],
+  ["edits.py", "Edits (Python)"],
+] as const;
+const DIALECTS = [
+  ["duckdb", "DuckDB"],
+  ["sqlite", "SQLite"],
+  ["postgres", "PostgreSQL"],
+  ["mysql", "MySQL"],
+  ["tsql", "SQL Server"],
+  ["snowflake", "Snowflake"],
+  ["bigquery", "BigQuery"],
+  ["spark", "Spark"],
+] as const;
+
+function saveAs(name: string, content: DataView): void {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob([content as DataView<ArrayBuffer>]));
+  link.download = name;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+export function ExportMenu() {
+  const [open, setOpen] = useState(false);
+  const button = useRef<HTMLButtonElement>(null);
+  const close = () => {
+    setOpen(false);
+    button.current?.focus({ preventScroll: true });
+  };
+  return (
+    <span class="tw-menu-anchor">
+      <button
+        ref={button}
+        type="button"
+        aria-haspopup="dialog"
+        aria-expanded={open}
+        onClick={() => setOpen(!open)}
+      >
+        Export <span aria-hidden="true">▾</span>
+      </button>
+      {open && <Downloads close={close} />}
+    </span>
+  );
+}
+
+function Downloads({ close }: { close: () => void }) {
+  const store = useStore();
+  const ref = useDismiss<HTMLDivElement>(close, true);
+  const [dialect, setDialect] = useState<string>("duckdb");
+  const [prefix, setPrefix] = useState("");
+  const [refit, setRefit] = useState(false);
+  const [problem, setProblem] = useState<string>();
+  useLayoutEffect(() => ref.current?.querySelector("button")?.focus({ preventScroll: true }), []);
+  const download = async (file: string) => {
+    const { result, error } = await store.client.ask("download", { file, dialect, prefix, refit });
+    setProblem(error);
+    if (result) saveAs(file, result);
+  };
+  return (
+    <div
+      ref={ref}
+      role="dialog"
+      aria-label="Export"
+      class="tw-menu tw-hanging tw-export"
+      onKeyDown={onKeys({ Escape: close })}
+    >
+      <div class="tw-files">
+        {FILES.map(([file, text]) => (
+          <button key={file} type="button" onClick={() => download(file)}>
+            {text}
+          </button>
+        ))}
+      </div>
+      <div class="tw-row">
+        <Select label="SQL dialect" value={dialect} options={[...DIALECTS]} choose={setDialect} />
+        <input
+          type="text"
+          class="tw-cutoff"
+          aria-label="Prefix of the new columns"
+          placeholder="Prefix of new columns"
+          value={prefix}
+          onInput={(event) => setPrefix(event.currentTarget.value)}
+        />
+      </div>
+      {store.view.value.has_test && (
+        <label class="tw-row">
+          <input
+            type="checkbox"
+            checked={refit}
+            onChange={(event) => setRefit(event.currentTarget.checked)}
+          />
+          Recount on all rows, for deployment
+        </label>
+      )}
+      {problem && (
+        <p class="tw-problem" role="alert">
+          {problem}
+        </p>
+      )}
+    </div>
+  );
+}

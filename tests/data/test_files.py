@@ -1,0 +1,159 @@
+from datetime import datetime
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+from tests.tables import TINY, credit, tiny
+from treewidget import DataError, TreeExplorer
+
+
+def clean():
+    frame = credit()[:600][["Status", "Seniority", "Job", "Income", "Price"]]
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta(frame["Seniority"] * 17, "D")
+    return frame.assign(Price=frame["Price"] * 1.25, day=days, owns=frame["Price"] > 1500).drop(
+        columns="Seniority"
+    )
+
+
+def rules(data, **options):
+    return TreeExplorer(data, "Status", cv=None, **options).rules()
+
+
+def written(**options):
+    return clean().to_csv(index=False, **options)
+
+
+def lines(change):
+    return "\n".join(change(written().splitlines())) + "\n"
+
+
+SAVED = {
+    "clean": written,
+    "semicolons and decimal commas": lambda: written(sep=";", decimal=","),
+    "tabs": lambda: written(sep="\t"),
+    "a byte order mark and CRLF": lambda: "\ufeff" + written(lineterminator="\r\n"),
+    "a title": lambda: "Loans of 2024\n\n" + written(),
+    "a padded title": lambda: "Loans of 2024,,,,,\n,,,,,\n" + written(),
+    "blank rows": lambda: lines(lambda rows: [*rows[:9], "", ",,,,,", *rows[9:], ",,,,,"]),
+    "a totals row": lambda: (
+        written() + f"Total,,{clean()['Income'].sum()},{clean()['Price'].sum()},,\n"
+    ),
+    "unlabelled totals": lambda: (
+        written() + f",,{clean()['Income'].sum()},{clean()['Price'].sum()},,\n"
+    ),
+    "a repeated header": lambda: lines(lambda rows: [*rows[:50], rows[0], *rows[50:]]),
+    "spaces": lambda: lines(lambda rows: [" " + row.replace(",", " , ") for row in rows]),
+    "NA": lambda: written(na_rep="NA"),
+    "thousands": lambda: (
+        clean().assign(Price=clean()["Price"].map("{:,.2f}".format)).to_csv(index=False)
+    ),
+    "day first": lambda: written(date_format="%d.%m.%Y"),
+    "month first": lambda: written(date_format="%m/%d/%Y"),
+    "month names": lambda: written(date_format="%d %b %Y"),
+    "capitals": lambda: written().replace("True", "TRUE").replace("False", "FALSE"),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_a_file_as_people_save_it_gives_the_clean_tree(name, tmp_path):
+    path = tmp_path / "loans [*].csv"
+    path.write_bytes(SAVED[name]().encode())
+    pd.testing.assert_frame_equal(rules(path), rules(clean()))
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        ("x,y\n01/02/2024,a\n03/04/2024,b\n", "'x'.*day first or month first.*2024-03-01"),
+        ("x,y\n01/02/24,a\n13/04/24,b\n", "'x'.*no one clear form"),
+        ('x,y\n"1,234",a\n"2,345",b\n', "'1,234'.*thousands"),
+        ("x;y\n1.230;a\n987;b\n", "'1.230'.*thousands"),
+        ("x,y\n" + "1,a\n2,b\n" * 5 + "#DIV/0!,a\n", "'x'.*'#DIV/0!'"),
+        ("x,y\n12 %,a\n15 %,b\n", "'x'.*'12 %'"),
+        ("x,x,y\n1,2,a\n", "duplicate"),
+        ("x,y\n", "no rows"),
+        ("", "empty"),
+        ("x,y\n1,é\n2,b\n".encode("cp1252"), "UTF-8"),
+    ],
+)
+def test_what_is_unclear_is_refused_with_its_cause(content, said, tmp_path):
+    (tmp_path / "a.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
+    with pytest.raises(DataError, match=said):
+        TreeExplorer(tmp_path / "a.csv", "y")
+
+
+def test_an_unclear_column_matters_only_if_it_is_used_and_codes_stay_text(tmp_path):
+    (tmp_path / "a.csv").write_text("day,zip,land,y\n01/02/2024,01234,NA,a\n03/04/2024,99999,,b\n")
+    explorer = TreeExplorer(tmp_path / "a.csv", "y", exclude=["day"], **TINY)
+    assert explorer.goodness_of_split(0)["split"].tolist() == ["zip is 01234", "land is missing"]
+    assert explorer.tree.predict(tmp_path / "a.csv").tolist() == ["a", "b"]
+
+
+def test_polars_arrow_and_files_for_data_and_test(tmp_path):
+    train, test = clean()[:400], clean()[400:]
+
+    def saved(frame, ending):
+        path = tmp_path / f"{len(frame)}{ending}"
+        (frame.to_csv if ending == ".csv" else frame.to_parquet)(path, index=False)
+        return str(path)
+
+    for convert in (
+        pl.from_pandas,
+        lambda frame: pl.from_pandas(frame).with_columns(pl.col("Income").fill_null(np.nan)).lazy(),
+        lambda frame: pa.Table.from_pandas(frame, preserve_index=False),
+        lambda frame: frame.convert_dtypes(),
+        lambda frame: frame.convert_dtypes(dtype_backend="pyarrow"),
+        lambda frame: frame.set_index([frame.index % 2, frame["Job"].rename("j")]),
+        lambda frame: saved(frame, ".csv"),
+        lambda frame: saved(frame, ".parquet"),
+    ):
+        explorer = TreeExplorer(convert(train), "Status", cv=None, test=convert(test))
+        pd.testing.assert_frame_equal(explorer.rules(), rules(train, test=test))
+        assert np.array_equal(
+            explorer.tree.apply(convert(test)), explorer.scored_data("test")["node"]
+        )
+    with pytest.raises(DataError, match="no file"):
+        TreeExplorer(tmp_path / "absent.csv", "Status")
+
+
+def test_text_that_is_numbers_is_never_a_category_per_number():
+    frame = credit()
+    as_text = frame.assign(Price=frame["Price"].astype(str), Age=frame["Age"].astype(str))
+    explorer = TreeExplorer(as_text, "Status")
+    assert (
+        explorer.rules()["rule"].equals(TreeExplorer(frame, "Status").rules()["rule"])
+        and len(explorer.notices) == 2
+    )
+    assert TreeExplorer(as_text, "Price").tree.kind == "regression"
+    for stray in ("n/a", "1.234,5", "12 %", "#DIV/0!"):
+        as_text.loc[3, "Price"] = stray
+        for target in ("Status", "Price"):
+            with pytest.raises(DataError, match=f"'Price'.*'{stray}'"):
+                TreeExplorer(as_text, target)
+    assert TreeExplorer(as_text, "Status", categorical=["Price"], grow=False).tree.n_leaves == 1
+
+
+@pytest.mark.parametrize("target", ["Status", "Job", "Price"])
+def test_a_leak_and_a_row_counter_are_kept_with_notices(target):
+    frame = credit().dropna(subset=target)
+    assert TreeExplorer(frame, target).notices == []
+    explorer = TreeExplorer(frame.assign(echo=frame[target], row=range(len(frame))), target)
+    assert (
+        "'echo'" in explorer.notices[0]
+        and "leak" in explorer.notices[0]
+        and "'row'" in explorer.notices[1]
+    )
+    assert explorer.nodes()["variable"][0] == "echo"
+
+
+def test_limits_and_lookalikes():
+    with pytest.raises(DataError, match="50,001 predictors"):
+        TreeExplorer(pd.DataFrame(np.zeros((2, 50_002))), 0)
+    with pytest.raises(DataError, match="levels, and the limit"):
+        tiny(np.arange(250_002) % 2, x=pd.Categorical(np.arange(250_002).clip(1)))
+    with pytest.raises(DataError, match="read alike"):
+        tiny([1, "1", "a", "a"], x=range(4))
+    assert tiny([0, 1], x=[datetime(2024, 1, 1), datetime.max]).tree.n_leaves == 2

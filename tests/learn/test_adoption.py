@@ -1,0 +1,60 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from tests.mixed import mixed_explorer, mixed_table
+from tests.tables import credit
+from treewidget import DataError, OptionError, TreeExplorer
+
+
+def test_a_saved_tree_keeps_its_splits_and_is_recounted(tmp_path):
+    old = mixed_explorer().tree
+    old.save(tmp_path / "tree.json")
+    new = (
+        mixed_table(5)
+        .iloc[:, ::-1]
+        .assign(colour=lambda rows: rows["colour"].replace("blue", "amber"))
+    )
+    for tree in (old, tmp_path / "tree.json", str(tmp_path / "tree.json")):
+        explorer = TreeExplorer(new, "y", tree=tree, test=None)
+        assert np.array_equal(explorer.tree.apply(mixed_table()), old.apply(mixed_table()))
+        assert explorer.nodes()["n_train"][0] == 600
+    explorer.split(2, "colour")
+    assert "amber" in " ".join(explorer.rules()["rule"])
+
+
+def test_a_tree_on_its_own_data_is_the_same_tree():
+    tree = TreeExplorer(credit(), "Status").tree
+    explorer = TreeExplorer(credit(), "Status", tree=tree)
+    assert explorer.tree == tree
+    with pytest.raises(DataError, match="'Seniority'"):
+        TreeExplorer(credit().drop(columns="Seniority"), "Status", tree=tree)
+    with pytest.raises(OptionError, match="fitted"):
+        explorer.configure(tree=DecisionTreeClassifier())
+
+
+@pytest.mark.parametrize("named", [True, False])
+@pytest.mark.parametrize(
+    "peer", [DecisionTreeClassifier(max_leaf_nodes=60), DecisionTreeRegressor(max_depth=9)]
+)
+def test_a_scikit_learn_tree_has_the_same_leaves_even_beside_its_thresholds(peer, named):
+    frame = credit()
+    x = (
+        frame.select_dtypes("number")
+        .astype(float)
+        .assign(Price=frame["Price"] / 7, flag=frame["Records"] == "yes")
+    )
+    y = frame["Status"] == "bad"
+    as_given = (lambda rows: rows) if named else (lambda rows: rows.to_numpy(float))
+    peer.fit(as_given(x), y)
+    tree = TreeExplorer(x.assign(y=y), "y", tree=peer).tree
+    probes = [x, x.mask(np.random.default_rng(0).random(x.shape) < 0.2).assign(flag=x["flag"])]
+    for feature, threshold in zip(peer.tree_.feature, peer.tree_.threshold, strict=True):
+        if 0 <= feature < 9 and np.isfinite(threshold):
+            probes += [
+                x[::40].assign(**{x.columns[feature]: threshold * (1 + step)})
+                for step in (0, 2e-8, -2e-8, 5e-8, 1e-7)
+            ]
+    probes = pd.concat(probes)
+    assert np.array_equal(tree.apply(probes), peer.apply(as_given(probes)))

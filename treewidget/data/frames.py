@@ -1,0 +1,49 @@
+"""Any table that users bring, as a pandas DataFrame."""
+
+import os
+from collections.abc import Collection, Hashable
+from pathlib import Path
+from typing import Any
+
+import narwhals as nw
+import pandas as pd
+
+from ..errors import DataError, some
+from .files import read_file
+
+
+def is_table(data: Any) -> bool:
+    return isinstance(data, pd.DataFrame | os.PathLike) or _wrapped(data) is not None
+
+
+def _wrapped(data: Any) -> Any:
+    try:
+        frame = nw.from_native(data, pass_through=True)
+    except nw.exceptions.DuplicateError as error:
+        raise DataError(f"The table has duplicate column names. {error}") from None
+    return frame if isinstance(frame, nw.DataFrame | nw.LazyFrame) else None
+
+
+def as_frame(
+    data: Any, role: str = "data", only: Collection[Hashable] | None = None
+) -> pd.DataFrame:
+    """With `only`, other columns may be left out rather than converted."""
+    if isinstance(data, str | os.PathLike):
+        data = read_file(Path(data).expanduser())
+    if not isinstance(data, pd.DataFrame):
+        frame = _wrapped(data)
+        if frame is None:
+            raise DataError(
+                f"{role} must be a pandas or Polars DataFrame, an Arrow table, or the path of a "
+                f"CSV or Parquet file, not {type(data).__name__}."
+            )
+        names = frame.collect_schema().names()
+        frame = frame.select([name for name in names if only is None or name in only] or names[:1])
+        table = (frame.collect() if isinstance(frame, nw.LazyFrame) else frame).to_arrow()
+        # Integers with gaps stay integers, so that large ones and the labels of classes are kept.
+        data = table.to_pandas(integer_object_nulls=True, date_as_object=False)
+    if data.columns.has_duplicates:
+        repeated = data.columns[data.columns.duplicated()].unique()
+        raise DataError(f"{role} has duplicate column names: {some(repeated)}.")
+    result: pd.DataFrame = data
+    return result

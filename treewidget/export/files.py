@@ -1,0 +1,52 @@
+"""Writing files."""
+
+import os
+import re
+import secrets
+from pathlib import Path
+
+import pandas as pd
+
+from ..errors import OptionError
+
+PathLike = str | os.PathLike[str]
+
+_FORMULA = re.compile(r"\s*[-=+@]|[\t\r]")
+
+
+def write_atomically(path: PathLike, text: str, mode: int = 0o666) -> None:
+    """A reader, or a crash, finds the old file or the new one, and never half of either."""
+    path = Path(path).expanduser().resolve()
+    draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
+    try:
+        mode = path.stat().st_mode & 0o777 if path.exists() else mode
+        with open(
+            draft, "x", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, mode)
+        ) as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise OptionError(f"{str(path)!r} cannot be written: {error.strerror}.") from error
+    finally:
+        if os.path.exists(draft):
+            draft.unlink()
+
+
+def to_csv(table: pd.DataFrame, index: bool = False) -> str:
+    """A spreadsheet would run text such as =1+1, unless a quote comes first."""
+
+    def inert(value: object) -> object:
+        return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+    table = (
+        table.rename_axis(None).reset_index(names="row", allow_duplicates=True) if index else table
+    )
+    columns = [
+        column if column.dtype.kind in "iufb" else column.astype(object).map(inert)
+        for _, column in table.items()
+    ]
+    return pd.concat(columns, axis=1).to_csv(
+        index=False, header=[str(inert(name)) for name in table]
+    )

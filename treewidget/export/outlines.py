@@ -1,0 +1,54 @@
+"""A tree as indented text, and in Graphviz's DOT."""
+
+from ..model.model import Model
+from ..rules.paths import narrowed, walk
+from .cards import Card, cards
+from .english import English
+from .svg import NOT_XML
+
+
+def _verdict(model: Model, card: Card) -> str:
+    cases = f"{card['train']['cases']:,.1f}".removesuffix(".0")
+    if not model.outcome.classes:
+        return f"{card['prediction']} ({cases} cases)"
+    chance = card["probabilities"][card["decided"]]
+    return (
+        f"{card['prediction']} ({chance:.0%}{' adj.' * model.objective.adjusted} of {cases} cases)"
+    )
+
+
+def to_text(model: Model) -> str:
+    english, depths, lines = English(model.variables), model.structure.nodes["depth"], []
+    for (at, own, whole), card in zip(
+        walk(model, as_seen=True), cards(model, range(len(depths))), strict=True
+    ):
+        condition = english.write(narrowed(own, whole))
+        line = f"{'|   ' * depths[at]}#{card['id']} {condition} → {_verdict(model, card)}"
+        lines.append(line.replace("\n", "\\n") + " *" * (card["variable"] is None))
+    return "\n".join(lines) + "\n"
+
+
+def to_dot(model: Model) -> str:
+    def quoted(*lines: str) -> str:
+        marks = {"\\": "\\\\", '"': '\\"', "&": "&amp;", "\n": " ", "\r": " "}
+        return (
+            '"'
+            + "\\n".join(
+                NOT_XML.sub("\ufffd", line).translate(str.maketrans(marks)) for line in lines
+            )
+            + '"'
+        )
+
+    structure = model.structure
+    lines = [
+        "digraph tree {",
+        '  node [shape=box, style=rounded, fontname="sans-serif"];',
+        '  edge [fontname="sans-serif"];',
+    ]
+    for at, card in enumerate(cards(model, range(len(structure)))):
+        label = quoted(f"#{card['id']} {_verdict(model, card)}", *filter(None, [card["variable"]]))
+        lines.append(f"  {card['id']} [label={label}];")
+        if at:
+            parent = structure.ids[structure.parents[at]]
+            lines.append(f"  {parent} -> {card['id']} [label={quoted(card['edge'])}];")
+    return "\n".join([*lines, "}\n"])

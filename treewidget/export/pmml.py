@@ -1,0 +1,196 @@
+"""A tree as PMML 4.4."""
+
+import math
+import numbers
+from collections.abc import Sequence
+from typing import Any
+from xml.sax.saxutils import quoteattr
+
+from ..data.variables import Variable
+from ..errors import OptionError
+from ..kernels.records import CASES, CLASSES
+from ..model.model import Model
+from ..rules.conditions import AnyOf, Condition, Levels, Linear, Part
+from ..rules.paths import branch_condition
+from .svg import NOT_XML
+
+
+def _tag(tag: str, *children: str, **attributes: Any) -> str:
+    written = "".join(f" {name}={quoteattr(_text(value))}" for name, value in attributes.items())
+    return f"<{tag}{written}>{''.join(children)}</{tag}>" if children else f"<{tag}{written}/>"
+
+
+def _opening(tag: str, **attributes: Any) -> str:
+    return _tag(tag, **attributes).removesuffix("/>") + ">"
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, float) and math.isinf(value):
+        return "INF" if value > 0 else "-INF"
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    if NOT_XML.search(text):
+        raise OptionError(f"PMML cannot hold the control characters in {text!r}.")
+    return text
+
+
+def _data_type(levels: Sequence[Any]) -> str:
+    for kind, name in ((bool, "boolean"), (numbers.Integral, "integer"), (numbers.Real, "double")):
+        if all(isinstance(level, kind) for level in levels):
+            return name
+    return "string"
+
+
+def _field(name: Any, levels: Sequence[Any], listed: bool) -> str:
+    """A predictor's levels are not listed, or an unseen one would be invalid instead of missing."""
+    values = [_tag("Value", value=level) for level in levels if listed]
+    optype, kind = ("categorical", _data_type(levels)) if levels else ("continuous", "double")
+    return _tag("DataField", *values, name=name, optype=optype, dataType=kind)
+
+
+def to_pmml(model: Model) -> str:
+    used, outcome = [model.variables[at] for at in model.structure.used_variables()], model.outcome
+    if model.structure.blends:
+        raise OptionError(
+            "PMML cannot blend leaves exactly as fractional cases do. "
+            'Use to_sql or to_python, or build the tree with missing="side".'
+        )
+    for variable in used:
+        if variable.kind in ("date", "duration"):
+            raise OptionError(
+                f"PMML has no microseconds or time zones, so it cannot split {variable.name!r} "
+                "exactly. Use to_sql or to_python, or make that column a number."
+            )
+    taken = {str(name) for name in (*model.columns, outcome.name)}
+    prefix = "tree_" * any(
+        name in taken for name in ("node", "prediction", *(f"p_{c}" for c in outcome.classes))
+    )
+    predicates = _Predicates(model.variables, taken)
+    nodes, kind = (
+        _nodes(model, predicates),
+        _data_type(outcome.classes) if outcome.classes else "double",
+    )
+    outputs = [
+        _tag("OutputField", name=f"{prefix}node", feature="entityId", dataType="string"),
+        _tag("OutputField", name=f"{prefix}prediction", feature="predictedValue", dataType=kind),
+        *(
+            _tag(
+                "OutputField",
+                name=f"{prefix}p_{c}",
+                feature="probability",
+                value=c,
+                dataType="double",
+            )
+            for c in outcome.classes
+        ),
+    ]
+    fields = [_field(each.name, each.levels, False) for each in used]
+    mining = [
+        _tag("MiningField", name=each.name, invalidValueTreatment="asMissing") for each in used
+    ]
+    function = "classification" if outcome.classes else "regression"
+    return "\n".join(
+        [
+            '<?xml version="1.0" encoding="UTF-8"?>',
+            _opening("PMML", xmlns="http://www.dmg.org/PMML-4_4", version="4.4"),
+            _tag("Header", _tag("Application", name="treewidget")),
+            _tag("DataDictionary", *fields, _field(outcome.name, outcome.classes, True)),
+            _opening("TreeModel", functionName=function, missingValueStrategy="none"),
+            _tag(
+                "MiningSchema", *mining, _tag("MiningField", name=outcome.name, usageType="target")
+            ),
+            _tag("Output", *outputs),
+            *([_tag("LocalTransformations", *predicates.sums)] if predicates.sums else []),
+            *nodes,
+            "</TreeModel>\n</PMML>\n",
+        ]
+    )
+
+
+def _nodes(model: Model, predicates: "_Predicates") -> list[str]:
+    """The first true predicate wins, so the branch of the undecided comes last, as just true."""
+    structure, classes, lines = model.structure, model.outcome.classes, []
+    predictions = model.predictions.tolist()
+    stack: list[tuple[int, str] | None] = [(0, "<True/>")]
+    while stack:
+        if (entry := stack.pop()) is None:
+            lines.append("</Node>")
+            continue
+        at, predicate = entry
+        counts, chances = model.train[at, CLASSES:].tolist(), model.estimates[at].tolist()
+        lines.append(
+            _opening(
+                "Node",
+                id=structure.ids[at],
+                score=predictions[at],
+                recordCount=model.train[at, CASES],
+            )
+            + predicate
+            + "".join(
+                _tag("ScoreDistribution", value=c, recordCount=n, probability=p)
+                for c, n, p in zip(classes, counts, chances, strict=False)
+            )
+        )
+        stack.append(None)
+        if not structure.is_leaf[at]:
+            split, children = structure.split(at), structure.children(at)
+            stack.append((children[split.fallback], "<True/>"))
+            for branch in reversed(range(len(children))):
+                if branch != split.fallback:
+                    stack.append(
+                        (
+                            children[branch],
+                            predicates.write(branch_condition(split, branch, model.variables)),
+                        )
+                    )
+    return lines
+
+
+class _Predicates:
+    def __init__(self, variables: Sequence[Variable], taken: set[str]) -> None:
+        self._variables, self._taken = variables, taken
+        self.sums: list[str] = []
+
+    def write(self, condition: Condition) -> str:
+        return _joined("and", [self._part(part) for part in condition])
+
+    def _part(self, part: Part) -> str:
+        if isinstance(part, AnyOf):
+            return _joined("or", [self.write(option) for option in part.options])
+        name = self._sum(part) if isinstance(part, Linear) else self._variables[part.variable].name
+
+        def compare(operator: str, **value: Any) -> str:
+            return _tag("SimplePredicate", field=name, operator=operator, **value)
+
+        if isinstance(part, Levels):
+            levels = enumerate(self._variables[part.variable].levels)
+            listed = [level for code, level in levels if (code in part.codes) != part.missing]
+            operator, join = ("notEqual", "and") if part.missing else ("equal", "or")
+            found = [_joined(join, [compare(operator, value=level) for level in listed])]
+        else:
+            bounds = [("greaterOrEqual", part.low), ("lessThan", part.high)]
+            tests = [compare(sign, value=at) for sign, at in bounds if at not in (None, -math.inf)]
+            found = [_joined("and", tests or [compare("isNotMissing")])]
+        missing = not isinstance(part, Linear) and part.missing
+        return _joined("or", found + [compare("isMissing")] * missing)
+
+    def _sum(self, part: Linear) -> str:
+        name, total = f"sum_{len(self.sums)}", ""
+        while name in self._taken:
+            name += "_"
+        for coefficient, at in part.terms:
+            factors = (
+                _tag("Constant", repr(coefficient), dataType="double"),
+                _tag("FieldRef", field=self._variables[at].name),
+            )
+            product = _tag("Apply", *factors, function="*")
+            total = _tag("Apply", total, product, function="+") if total else product
+        self.sums.append(
+            _tag("DerivedField", total, name=name, optype="continuous", dataType="double")
+        )
+        return name
+
+
+def _joined(operator: str, predicates: list[str]) -> str:
+    if len(predicates) > 1:
+        return _tag("CompoundPredicate", *predicates, booleanOperator=operator)
+    return predicates[0] if predicates else "<True/>" if operator == "and" else "<False/>"

@@ -1,0 +1,58 @@
+"""Adding a tree's answers to a table of any kind."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import narwhals as nw
+import pandas as pd
+
+from ..data.frames import as_frame
+from ..errors import OptionError
+from ..model import scoring
+from ..model.model import Model
+from .names import new_names
+from .sql import to_sql
+
+
+def score(model: Model, data: Any, prefix: str) -> Any:
+    frame = None if isinstance(data, pd.DataFrame) else nw.from_native(data, pass_through=True)
+    if not isinstance(frame, nw.DataFrame | nw.LazyFrame):
+        table = as_frame(data)
+        return table.assign(**_columns(model, table, prefix, table.columns))
+    known = frame.collect_schema().names()
+    if isinstance(frame, nw.DataFrame):
+        added = _columns(model, data, prefix, known).items()
+        backend = nw.get_native_namespace(frame)
+        columns = (
+            nw.new_series(name, _portable(values), backend=backend) for name, values in added
+        )
+        return frame.with_columns(*columns).to_native()
+    scoring.require_columns(model, known)
+    if frame.implementation.is_polars():
+        schema = score(model, data.clear().collect(), prefix).schema
+        return data.map_batches(
+            lambda batch: score(model, batch, prefix).cast(schema),
+            schema=schema,
+            projection_pushdown=False,
+            predicate_pushdown=False,
+            streamable=True,
+        )
+    if frame.implementation.is_duckdb():
+        return data.query(
+            "treewidget_rows", to_sql(model, "treewidget_rows", "duckdb", prefix, known)
+        )
+    raise OptionError(f"A lazy {frame.implementation} table cannot be scored here. Use to_sql().")
+
+
+def _columns(model: Model, data: Any, prefix: str, known: Iterable[Hashable]) -> dict[str, Any]:
+    names, leaves = new_names(model, prefix, known), scoring.leaves_of(model, data)
+    blends = model.structure.blends
+    estimates = (
+        scoring.estimates_of(model, data) if blends else model.estimates.take(leaves, axis=0)
+    )
+    predictions = model.predict_from(estimates) if blends else model.predictions[leaves]
+    return dict(zip(names, [model.structure.ids[leaves], predictions, *estimates.T], strict=False))
+
+
+def _portable(values: Any) -> Any:
+    return values.astype(str) if values.dtype == object else values

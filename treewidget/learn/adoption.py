@@ -1,0 +1,71 @@
+"""Taking the splits of a tree that was made elsewhere onto this data."""
+
+from typing import Any
+
+import numpy as np
+
+from ..data.dataset import Dataset
+from ..errors import DataError, OptionError
+from ..kernels.records import NODE, NONE, STEP, TERM, TEST, Arrays, Floats
+from ..model.model import Model
+from ..model.structure import Structure
+
+
+def adopt(tree: Any, data: Dataset) -> Structure:
+    """`tree` is a Model, whose variables the data was read by, or a fitted scikit-learn tree."""
+    if not isinstance(tree, Model):
+        return _from_scikit_learn(tree, data)
+    used = tree.structure.used_variables()
+    positions = np.array([data.position_of(tree.variables[at].name) for at in used], np.int64)
+    return tree.structure.with_variables(used, positions).with_fields(origin=NONE)
+
+
+def _from_scikit_learn(estimator: Any, data: Dataset) -> Structure:
+    """Its nodes keep their numbers, so `apply` gives the same leaves in both."""
+    fitted = estimator.tree_
+    names = list(getattr(estimator, "feature_names_in_", [each.name for each in data.variables]))
+    if len(names) != fitted.n_features:
+        raise OptionError(
+            f"tree was fitted on {fitted.n_features} unnamed columns, but there are {len(names)} "
+            "predictors. List them, in its order, in features=."
+        )
+    lefts, rights, features = (
+        each.tolist() for each in (fitted.children_left, fitted.children_right, fitted.feature)
+    )
+    gaps_left, cutoffs = (
+        fitted.missing_go_to_left.tolist(),
+        _exact_cutoffs(fitted.threshold).tolist(),
+    )
+    order, tests, steps, stack = [], [], [], [(0, 1.0)]
+    while stack:
+        node, share = stack.pop()
+        order.append((node, share, lefts[node] != NONE))
+        if lefts[node] == NONE:
+            continue
+        stack += [(rights[node], 1.0 - gaps_left[node]), (lefts[node], 1.0 * gaps_left[node])]
+        position = data.position_of(names[features[node]])
+        variable = data.variables[position]
+        own = [(-np.inf, 0), *([(cutoffs[node], 1)] if cutoffs[node] < np.inf else [])]
+        if variable.kind != "number":  # scikit-learn saw booleans and codes as numbers.
+            if not variable.levels or not all(
+                isinstance(each, int | float) for each in variable.levels
+            ):
+                raise DataError(f"tree splits {variable.name!r} as a number, which it is not here.")
+            own = [(code, level >= cutoffs[node]) for code, level in enumerate(variable.levels)]
+        tests.append((1.0, 1.0, position, len(own), 0, variable.has_levels, 0, 0))
+        steps += own
+    nodes = np.zeros(len(order), NODE)
+    nodes["id"], nodes["share"], nodes["n_tests"] = zip(*order, strict=True)
+    nodes["n_branches"], nodes["missing"], nodes["origin"] = 2 * nodes["n_tests"], NONE, NONE
+    return Structure(Arrays(nodes, np.array(tests, TEST), np.array(steps, STEP), np.empty(0, TERM)))
+
+
+def _exact_cutoffs(thresholds: Floats) -> Floats:
+    """The least float64 that scikit-learn, which rounds to float32 first, finds above each."""
+    with np.errstate(over="ignore"):
+        below = thresholds.astype(np.float32)
+        below = np.where(below > thresholds, np.nextafter(below, np.float32(-np.inf)), below)
+        middle = below.astype(np.float64) / 2 + np.nextafter(
+            below, np.float32(np.inf)
+        ) / np.float64(2)
+        return np.where(middle.astype(np.float32) > below, middle, np.nextafter(middle, np.inf))

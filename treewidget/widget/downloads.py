@@ -1,0 +1,53 @@
+"""The files that the Export menu offers."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import pandas as pd
+
+from ..evaluate.lift import lift_table
+from ..export import saved
+from ..export.files import to_csv
+from ..export.tree import Tree
+from ..workbench.edits import State
+from ..workbench.reading import scored_table
+from ..workbench.report import report
+from ..workbench.script import script_of
+
+
+class Order(NamedTuple):
+    state: State
+    dialect: str
+    prefix: str
+
+    @property
+    def tree(self) -> Tree:
+        return Tree(self.state.model)
+
+
+def _scored(order: Order) -> str:
+    sides = ["train", "test"] if order.state.model.has_test else ["train"]
+    return to_csv(
+        pd.concat([scored_table(order.state, on).assign(sample=on) for on in sides]), index=True
+    )
+
+
+def _lift(order: Order) -> str:
+    model = order.state.model
+    return to_csv(lift_table(model, model.outcome.positive, "train"))
+
+
+WRITERS: dict[str, Callable[[Order], str]] = {
+    "report.html": lambda order: report(order.state),
+    "tree.sql": lambda order: order.tree.to_sql(dialect=order.dialect, prefix=order.prefix),
+    "tree.py": lambda order: order.tree.to_python(prefix=order.prefix),
+    "tree.pmml": lambda order: order.tree.to_pmml(),
+    "tree.json": lambda order: saved.dumps(order.state.model),
+    "tree.svg": lambda order: order.tree.to_svg(),
+    "tree.dot": lambda order: order.tree.to_dot(),
+    "tree.txt": lambda order: order.tree.to_text(),
+    "rules.csv": lambda order: to_csv(order.tree.rules()),
+    "lift.csv": _lift,
+    "scored.csv": _scored,
+    "edits.py": lambda order: script_of(order.state.calls),
+}

@@ -1,0 +1,120 @@
+"""Keeping the edits on disk, so that they outlive a cell or a kernel.
+
+Each explorer writes a file of its own, named for its data's shape and its options. The data's
+digest is inside, and is worked out only when there is a file to match or to write.
+"""
+
+import contextlib
+import hashlib
+import json
+import os
+import secrets
+import zlib
+from dataclasses import fields
+from functools import cached_property
+from itertools import takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import platformdirs
+
+from ..export.files import write_atomically
+from ..export.labels import from_json, to_json
+from .script import Call
+from .study import Study
+
+VERSION = 1
+_MOST_FILES, _MOST_BYTES, _LARGEST_FILE = 200, 20 << 20, 2 << 20
+# The first are covered by the digest of the samples and values; the last changes no tree.
+_NOT_IN_NAME = ("test", "cv", "tree", "priors", "costs", "n_jobs")
+_UNREADABLE = (
+    OSError,
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    ArithmeticError,
+    RecursionError,
+)
+
+
+class Earlier(NamedTuple):
+    time: float
+    calls: tuple[Call, ...]
+
+
+def state_folder() -> Path:
+    return Path(os.environ.get("TREEWIDGET_STATE_DIR") or platformdirs.user_state_dir("treewidget"))
+
+
+class Journal:
+    """Trouble with the disk is never an error: the work goes on without it."""
+
+    def __init__(self, study: Study, first_tree: bytes) -> None:
+        self._study, self._first_tree = study, first_tree
+        options = [
+            getattr(study.options, f.name)
+            for f in fields(study.options)
+            if f.name not in _NOT_IN_NAME
+        ]
+        shape = study.data.values.shape, [each.name for each in study.data.variables], options
+        self._kind = hashlib.sha256(repr(shape).encode()).hexdigest()[:16]
+        self._path = state_folder() / f"edits-{self._kind}-{secrets.token_hex(8)}.json"
+
+    @cached_property
+    def _digest(self) -> str:
+        data, objective = self._study.data, self._study.problem.objective
+        samples = [
+            part
+            for each in (data.train, data.test, *data.folds)
+            for part in (each.rows, each.weights)
+        ]
+        arrays = *data.values, data.responses, objective.multipliers, objective.costs, *samples
+        sums = [zlib.crc32(np.ascontiguousarray(array).data) for array in arrays]
+        whole = sums, data.variables, data.outcome, self._first_tree
+        return hashlib.sha256(repr(whole).encode()).hexdigest()
+
+    def write(self, calls: tuple[Call, ...]) -> None:
+        calls = tuple(takewhile(lambda call: call.is_whole, calls))
+        with contextlib.suppress(OSError, ValueError):
+            if not calls:
+                self._path.unlink(missing_ok=True)
+                return
+            written = [[call.name, to_json(call.arguments)] for call in calls]
+            text = json.dumps({"version": VERSION, "digest": self._digest, "calls": written})
+            if len(text) <= _LARGEST_FILE:
+                self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                is_new = not self._path.exists()
+                write_atomically(self._path, text, mode=0o600)
+                if is_new:
+                    self._forget_the_oldest()
+
+    def _newest_first(self, pattern: str) -> list[tuple[os.stat_result, Path]]:
+        found = []
+        with contextlib.suppress(OSError):
+            for path in self._path.parent.glob(pattern):
+                with contextlib.suppress(OSError):
+                    found.append((path.stat(), path))
+        return sorted(found, key=lambda each: -each[0].st_mtime_ns)
+
+    def _forget_the_oldest(self) -> None:
+        size = 0
+        for number, (status, path) in enumerate(self._newest_first("edits-*-*.json")):
+            size += status.st_size
+            if number >= _MOST_FILES or size > _MOST_BYTES:
+                path.unlink(missing_ok=True)
+
+    def earlier(self) -> list[Earlier]:
+        """What others did with the same data and options, newest first, without repeats."""
+        found: dict[str, Earlier] = {}
+        for status, path in self._newest_first(f"edits-{self._kind}-*.json"):
+            with contextlib.suppress(*_UNREADABLE):
+                if path != self._path and status.st_size <= _LARGEST_FILE:
+                    kept = json.loads(path.read_bytes())
+                    if kept["version"] == VERSION and kept["digest"] == self._digest:
+                        calls = tuple(
+                            Call(name, dict(from_json(given))) for name, given in kept["calls"]
+                        )
+                        found.setdefault(json.dumps(kept["calls"]), Earlier(status.st_mtime, calls))
+        return list(found.values())

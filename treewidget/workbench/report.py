@@ -1,0 +1,120 @@
+"""One HTML file that records a tree and how it was made. It needs no network, and holds no rows."""
+
+import html
+from dataclasses import fields
+
+import numpy as np
+import pandas as pd
+
+from ..evaluate.charts import COLOURS, samples_of
+from ..evaluate.importance import importance_table
+from ..evaluate.lift import lift_table
+from ..evaluate.metrics import confusion, metrics_table
+from ..export.svg import to_svg
+from ..export.tables import counts, rules_table
+from ..learn.methods import settings_of
+from ..model.model import Model
+from .edits import State
+from .script import OUTSIDE, Call, script_of
+
+_NODES_DRAWN = 511
+_STYLE = """
+body { max-width: 1100px; margin: 2em auto; padding: 0 1em }
+body { color: #1c2433; font: 14px/1.45 system-ui, sans-serif }
+h2 { margin-top: 2em } h3 { color: #5b6577; font-size: 13px } div { overflow-x: auto }
+table { border: 0; border-collapse: collapse; font-variant-numeric: tabular-nums }
+th, td { padding: 3px 10px; border-bottom: 1px solid #e7ebf1; text-align: left }
+.tree svg { min-width: var(--least) } @media print { .tree svg { min-width: 0 } }
+"""
+
+
+def report(state: State) -> str:
+    model = state.model
+    data, classes, k = state.study.data, model.outcome.classes, model.outcome.positive
+    title = html.escape(
+        f"{model.outcome.name}: {model.objective.kind} tree with {model.n_leaves:,} leaves"
+    )
+    subject = html.escape(str(classes[k] if classes else model.outcome.name))
+    sides, width = samples_of(model), min(model.n_leaves, 256) * 90
+    script = script_of(map(_without_lists, state.calls))
+    sections = {
+        "Tree": f'<div class="tree" style="--least: {width}px">{to_svg(model, _NODES_DRAWN)}</div>',
+        "Notices": "".join(f"<p>{html.escape(notice)}</p>" for notice in data.notices),
+        "Metrics": _table(metrics_table(model, data)[sides], index=True),
+        "Rules": _table(rules_table(model).drop(columns="sql")),
+        f"Lift: {subject}": _gain_picture(model)
+        + "".join(f"<h3>{on}</h3>{_table(lift_table(model, k, on))}" for on in sides),
+        "Confusion: actual by predicted": "".join(
+            f"<h3>{on}</h3>"
+            + _table(
+                pd.DataFrame(counts(confusion(model, data, on)), list(classes), list(classes)),
+                index=True,
+            )
+            for on in sides
+            if classes
+        ),
+        "Importance": _table(importance_table(model).query("importance > 0")),
+        "Options": _table(_options(state)),
+        "Edits by hand": f"<pre>{html.escape(script or 'None.')}</pre>",
+    }
+    body = "".join(f"<h2>{name}</h2>\n{content}\n" for name, content in sections.items() if content)
+    head = f'<meta charset="utf-8"><title>{title}</title><style>{_STYLE}</style>'
+    return f'<!doctype html>\n<html lang="en">{head}\n<h1>{title}</h1>\n{body}</html>\n'
+
+
+def _table(table: pd.DataFrame, index: bool = False) -> str:
+    def cell(value: object) -> str:
+        if isinstance(value, float):
+            return (
+                "–"
+                if np.isnan(value)
+                else f"{value:,.0f}"
+                if abs(value) >= 1000
+                else f"{value:.4g}"
+            )
+        return html.escape(str(value))
+
+    head = "".join(f"<th>{html.escape(str(name))}</th>" for name in [*[""] * index, *table.columns])
+    rows = (
+        "<tr>" + "".join(f"<td>{cell(value)}</td>" for value in row) + "</tr>\n"
+        for row in table.itertuples(index=index)
+    )
+    return f"<div><table><tr>{head}</tr>\n{''.join(rows)}</table></div>"
+
+
+def _without_lists(call: Call) -> Call:
+    """A mask or fold labels say something of each row."""
+    given = call.arguments.items()
+    return Call(
+        call.name,
+        {k: OUTSIDE if k in ("test", "cv") and isinstance(v, list) else v for k, v in given},
+    )
+
+
+def _options(state: State) -> pd.DataFrame:
+    options, model = state.study.options, state.model
+    given = Call("configure", {each.name: getattr(options, each.name) for each in fields(options)})
+    values = _without_lists(given.recorded()).arguments | settings_of(
+        options, bool(model.outcome.classes)
+    )
+    values["kind"] = model.objective.kind
+    rows = [(name, "given" if value is OUTSIDE else str(value)) for name, value in values.items()]
+    return pd.DataFrame(rows, columns=["option", "value"])
+
+
+def _gain_picture(model: Model) -> str:
+    lines = ['<path d="M0 200L300 0" stroke="#9aa3b2" stroke-dasharray="3"/>']
+    for place, on in enumerate(samples_of(model)):
+        table = lift_table(model, model.outcome.positive, on).fillna(0)
+        points = zip(
+            table["cum_population_share"] * 300, 200 - table["cum_class_share"] * 200, strict=True
+        )
+        path = "M0 200" + "".join(dict.fromkeys(f"L{x:.0f} {y:.0f}" for x, y in points))
+        lines.append(f'<path d="{path}" stroke="{COLOURS[on]}" stroke-width="2"/>')
+        lines.append(f'<text x="250" y="{165 + 18 * place}" fill="{COLOURS[on]}">{on}</text>')
+    return (
+        '<svg width="340" height="240" viewBox="-20 -10 340 240" fill="none" font-size="12" role="img">'
+        f'<rect width="300" height="200" stroke="#cfd6e2"/>{"".join(lines)}'
+        '<text y="218" fill="#5b6577">'
+        "Share reached against share of population</text></svg>"
+    )
