@@ -1,14 +1,28 @@
 """Prints Markdown tables. Name benchmarks to run only those: python -m benchmarks full_trees"""
 
+import os
 import sys
+import tempfile
 
 from .clicks import clicks
+from .exports import exports
 from .growth import cross_validation, families, full_trees, variants
 from .lookahead import lookahead
 from .start_up import memory, start_up
 
-BENCHMARKS = [full_trees, cross_validation, variants, families, start_up, memory, clicks, lookahead]
+BENCHMARKS = [
+    full_trees,
+    cross_validation,
+    variants,
+    families,
+    exports,
+    start_up,
+    memory,
+    clicks,
+    lookahead,
+]
 
+os.environ["TREEWIDGET_STATE_DIR"] = tempfile.mkdtemp()  # Not the user's own journal.
 by_name = {benchmark.__name__: benchmark for benchmark in BENCHMARKS}
 if unknown := set(sys.argv[1:]) - set(by_name):
     sys.exit(f"No benchmark is called {', '.join(unknown)}. Choose from: {', '.join(by_name)}")

@@ -75,6 +75,8 @@ def test_a_file_as_people_save_it_gives_the_clean_tree(name, tmp_path):
         ("x,y\n12 %,a\n15 %,b\n", "'x'.*'12 %'"),
         ("x,x,y\n1,2,a\n", "duplicate"),
         ("x,y\n", "no rows"),
+        ("a,b,y\n1,2,x\n3,4,5,z\n6,7,x\n", "as many cells"),
+        ("x,y\n1,good\n2,good.\n3,bad\n", "spelling"),
         ("", "empty"),
         ("x,y\n1,é\n2,b\n".encode("cp1252"), "UTF-8"),
     ],

@@ -20,6 +20,10 @@ _TOTAL = re.compile(
     r"(grand |sub)?(totals?|sum|summe|gesamt|totale|average|mean)\b.{0,12}", re.IGNORECASE
 )
 _MOST_TITLE_ROWS = 20
+_CURE = (
+    " Save it as UTF-8 CSV, with one kind of line ending, as many cells on each line as the header "
+    "has, and no notes under the table."
+)
 
 
 def read_file(path: Path) -> Any:
@@ -42,8 +46,8 @@ def read_file(path: Path) -> Any:
             ).to_arrow_table()
     except duckdb.Error as error:
         cause = " ".join(str(error).split("Possible")[0].split("The search space")[0].split())
-        cure = "" if is_parquet else " Save it as UTF-8 CSV with the same columns on every line."
-        raise DataError(f"{path.name} cannot be read: {cause[:400]}{cure}") from None
+        cure = "" if is_parquet else _CURE
+        raise DataError(f"{path.name} cannot be read: {cause[:400].rstrip('.')}.{cure}") from None
     return (
         table if is_parquet else _table_of(table.to_pandas(types_mapper=pd.ArrowDtype), path.name)
     )
@@ -62,6 +66,10 @@ def _table_of(cells: pd.DataFrame, file: str) -> pd.DataFrame:
     cells = cells.dropna(how="all").dropna(how="all", axis=1)
     if not len(cells):
         raise DataError(f"{file} is empty.")
+    if cells.shape[1] == 1:
+        raise DataError(
+            f"{file} reads as one column, since its lines differ in their cells.{_CURE}"
+        )
     filled = cells[:_MOST_TITLE_ROWS].notna().sum(axis=1)
     # A title or a note fills a cell or two. A header may lack only the name of an index.
     header = int(np.argmax(filled >= max(filled.max() - 1, min(filled.max(), 2))))

@@ -1,5 +1,6 @@
 """What the target is: classes, or an amount."""
 
+import unicodedata
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
@@ -91,12 +92,19 @@ def read_outcome(
 
 
 def respellings(levels: list[Any] | tuple[Any, ...]) -> list[str]:
-    """The first set of levels that differ only in letter case or in the spaces around them."""
+    """The first set of levels that differ only in case, spacing, Unicode form or a full stop."""
     spellings: dict[str, list[str]] = {}
     for level in levels:
         if isinstance(level, str):
-            spellings.setdefault(level.strip().casefold(), []).append(level)
+            spellings.setdefault(_gist(level), []).append(level)
     return next((sorted(group) for group in spellings.values() if len(group) > 1), [])
+
+
+def _gist(text: str) -> str:
+    if not text.isascii():
+        letters = unicodedata.normalize("NFKC", text)
+        text = "".join(each for each in letters if unicodedata.category(each) != "Cf")
+    return " ".join(text.casefold().split()).removesuffix(".")
 
 
 def _refuse_respellings(found: list[Any], name: Hashable) -> None:

@@ -39,7 +39,13 @@ DIALECTS = {
         infinity="CAST({} AS DOUBLE)",
     ),
     "sqlite": Dialect(
-        "sqlite", "CAST({} AS REAL)", "{} COLLATE BINARY", "{}", "JULIANDAY({})", has_booleans=False, fence="\nLIMIT -1 OFFSET 0"
+        "sqlite",
+        "CAST({} AS REAL)",
+        "{} COLLATE BINARY",
+        "{}",
+        "JULIANDAY({})",
+        has_booleans=False,
+        fence="\nLIMIT -1 OFFSET 0",
     ),
     "postgres": Dialect(
         *("postgres", _NAN_IS_A_VALUE.format("DOUBLE PRECISION"), 'CAST({} AS TEXT) COLLATE "C"'),
@@ -48,7 +54,10 @@ DIALECTS = {
         fence="\nOFFSET 0",
     ),
     "mysql": Dialect(
-        "mysql", text="CAST(CONVERT({} USING utf8mb4) AS BINARY)", zoned="TIMESTAMP {}", fence="\nLIMIT 18446744073709551615"
+        "mysql",
+        text="CAST(CONVERT({} USING utf8mb4) AS BINARY)",
+        zoned="TIMESTAMP {}",
+        fence="\nLIMIT 18446744073709551615",
     ),
     # Its = ignores trailing spaces in any collation, so both sides get a last character.
     "tsql": Dialect(

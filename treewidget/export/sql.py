@@ -35,7 +35,11 @@ def to_sql(model: Model, table: str, dialect: str, prefix: str, known: Iterable[
         routed += [(name, blend.of(k)) for k, name in enumerate(chances or [prediction])]
         inner = select(source, "source_rows", routed)
         return (
-            select(f"(\n{inner}{sql.dialect.fence}\n)", "routed", [(prediction, _cheapest(model, sql, chances))])
+            select(
+                f"(\n{inner}{sql.dialect.fence}\n)",
+                "routed",
+                [(prediction, _cheapest(model, sql, chances))],
+            )
             if chances
             else inner
         )
@@ -48,7 +52,11 @@ def to_sql(model: Model, table: str, dialect: str, prefix: str, known: Iterable[
     ids = structure.ids[leaves].tolist()
     columns = [_look_up(f"routed.{node}", ids, list(each)) for each in answers]
     inner = select(source, "source_rows", routed)
-    return select(f"(\n{inner}{sql.dialect.fence}\n)", "routed", zip([prediction, *chances], columns, strict=True))
+    return select(
+        f"(\n{inner}{sql.dialect.fence}\n)",
+        "routed",
+        zip([prediction, *chances], columns, strict=True),
+    )
 
 
 def _leaf_of_row(model: Model, sql: Sql) -> str:

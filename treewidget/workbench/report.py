@@ -113,7 +113,7 @@ def _gain_picture(model: Model) -> str:
         lines.append(f'<path d="{path}" stroke="{COLOURS[on]}" stroke-width="2"/>')
         lines.append(f'<text x="250" y="{165 + 18 * place}" fill="{COLOURS[on]}">{on}</text>')
     return (
-        '<svg width="340" height="240" viewBox="-20 -10 340 240" fill="none" font-size="12" role="img">'
+        '<svg width="340" height="240" viewBox="-20 -10 340 240" fill="none" font-size="12">'
         f'<rect width="300" height="200" stroke="#cfd6e2"/>{"".join(lines)}'
         '<text y="218" fill="#5b6577">'
         "Share reached against share of population</text></svg>"

@@ -84,7 +84,9 @@ class Study:
             np.bincount(rows, np.append(getattr(data.train, name), getattr(data.test, name)))
             for name in ("cases", "weights")
         )
-        everything = Sample(np.arange(len(cases)), np.asarray(cases, np.float64), np.asarray(weights, np.float64)).where(cases > 0)
+        everything = Sample(
+            np.arange(len(cases)), np.asarray(cases, np.float64), np.asarray(weights, np.float64)
+        ).where(cases > 0)
         pooled = replace(
             data, train=everything, test=everything.where(np.zeros(0, np.bool_)), folds=()
         )
