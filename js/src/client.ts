@@ -9,6 +9,7 @@ interface Others {
   cancel: { takes: object; gives: null };
   store: { takes: { name: string }; gives: null };
   recover: { takes: { which: number }; gives: null };
+  evaluate: { takes: { file: string; content: string; by: string }; gives: null };
   restore: { takes: { name: string }; gives: null };
 }
 export type Commands = Edits & Others;
@@ -20,6 +21,8 @@ export interface Reply<Result> {
   error?: string;
 }
 
+/** Nothing waits for these, so their silence says nothing of the kernel. */
+const UNHURRIED = ["stability", "price"];
 const PATIENCE_MS = 2500;
 
 export class Client {
@@ -49,11 +52,11 @@ export class Client {
     name: Name,
     takes: Requests[Name]["takes"],
   ): Promise<Reply<Requests[Name]["gives"]>> {
-    const id = `${this.prefix}-${this.count++}`;
+    const id = `${this.prefix}-${this.count++}${UNHURRIED.includes(name) ? "~" : ""}`;
     return new Promise((resolve) => {
       if (this.link.peek() === "gone") return resolve({});
       this.waiting.set(id, resolve as (reply: Reply<unknown>) => void);
-      if (this.waiting.size === 1) this.heard();
+      if (this.nUrgent === 1 && !id.endsWith("~")) this.heard();
       try {
         this.model.send({ id, name, revision: this.model.get("view").revision, arguments: takes });
       } catch {
@@ -66,11 +69,15 @@ export class Client {
     clearTimeout(this.timer);
   }
 
+  private get nUrgent(): number {
+    return [...this.waiting.keys()].filter((id) => !id.endsWith("~")).length;
+  }
+
   private heard(): void {
     clearTimeout(this.timer);
     if (this.link.peek() === "gone") return;
     this.link.value = "live";
-    if (this.waiting.size) {
+    if (this.nUrgent) {
       this.settled.value = false;
       this.timer = setTimeout(() => {
         this.link.value = "busy";

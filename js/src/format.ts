@@ -11,6 +11,11 @@ const tenths = formatter({ maximumFractionDigits: 1 });
 export const percent = formatter({ style: "percent" });
 export const finePercent = formatter({ style: "percent", minimumFractionDigits: 1 });
 export const score = formatter({ minimumFractionDigits: 3, maximumFractionDigits: 3 });
+export const signed = formatter({
+  minimumFractionDigits: 3,
+  maximumFractionDigits: 3,
+  signDisplay: "exceptZero",
+});
 export const compact = formatter({ notation: "compact", maximumSignificantDigits: 3 });
 
 export function number(value: number | null | undefined): string {
@@ -67,3 +72,7 @@ const NAMES: Record<string, string> = {
   cost_complexity: "Cost-complexity",
   error_based: "Error-based",
 };
+
+export function kpiName(name: string): string {
+  return name.replace(/^sum_/, "Σ ").replace(/^mean_/, "avg ");
+}

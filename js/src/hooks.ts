@@ -18,7 +18,9 @@ export function useQuery<Name extends keyof Queries>(
 ): Answer<Name> {
   const store = useStore();
   const key = JSON.stringify([store.view.value.revision, takes]);
-  const [answer, setAnswer] = useState<Omit<Answer<Name>, "fresh"> & { key?: string }>({});
+  const [answer, setAnswer] = useState<
+    Omit<Answer<Name>, "fresh"> & { key?: string; answered?: string }
+  >({});
   const waiting = useRef(false);
   useLayoutEffect(() => {
     if (!takes || waiting.current || answer.key === key) return;
@@ -27,13 +29,17 @@ export function useQuery<Name extends keyof Queries>(
       waiting.current = false;
       const data = result as Queries[Name]["gives"] | undefined;
       setAnswer((old) =>
-        data === undefined ? { ...old, key, error } : { key, data, asked: takes },
+        data === undefined ? { ...old, key, error } : { key, answered: key, data, asked: takes },
       );
     });
   }, [key, answer]);
   const current = answer.key === key;
   const same = JSON.stringify(answer.asked) === JSON.stringify(takes);
-  return { ...answer, error: current ? answer.error : undefined, fresh: current && same };
+  return {
+    ...answer,
+    error: current ? answer.error : undefined,
+    fresh: current && same && answer.answered === key,
+  };
 }
 
 /** State that goes back to its first value whenever `key` changes. */

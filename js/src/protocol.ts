@@ -27,6 +27,9 @@ export interface Card {
   probabilities: Array<number>;
   variable: string | null;
   by_hand: boolean;
+  locked: boolean;
+  label: string;
+  kpis: Record<string, number>;
   train: Side;
   test: Side | null;
 }
@@ -136,6 +139,7 @@ export interface Draft {
   cutoffs: string;
   groups: Array<Array<number>> | null;
   missing: number | "branch" | null;
+  special: Array<number | "branch" | null>;
 }
 
 export interface Scatter {
@@ -171,6 +175,7 @@ export interface Preview {
 
 export interface VariableDetail {
   name: string;
+  codes: Array<string>;
   draft: Draft;
   scatter: Scatter | null;
   n_missing: number;
@@ -199,9 +204,29 @@ export interface Performance {
   confusions: Array<Confusion>;
 }
 
+export interface Change {
+  name: string;
+  change: number | null;
+  low: number | null;
+  high: number | null;
+}
+
+export interface Selection {
+  nodes: Array<number>;
+  sql: string;
+  totals: Table;
+  figure: Figure;
+}
+
 export interface SetupColumn {
   name: string;
   kind: string;
+}
+
+export interface Constraint {
+  column: number;
+  rule: "rising" | "falling" | "codes" | "sum" | "mean";
+  codes: string;
 }
 
 export interface Settings {
@@ -230,6 +255,8 @@ export interface Settings {
   max_depth: number | null;
   max_purity: number;
   lookahead: number;
+  min_positives: number;
+  constraints: Array<Constraint>;
   random_state: number | null;
 }
 
@@ -244,6 +271,26 @@ export interface Setup {
   settings: Settings;
 }
 
+export interface Band {
+  variable: number;
+  win_rate: number;
+  low: number | null;
+  high: number | null;
+  roundest: string | null;
+}
+
+export interface Validation {
+  leaves: Table;
+  drift: Table | null;
+  summary: string;
+  edits: Table;
+}
+
+export interface Step {
+  node: number;
+  text: string;
+}
+
 export interface Queries {
   cards: { takes: { positions: Array<number>; }; gives: Array<Card> };
   charts: { takes: { cls: number; }; gives: Array<Figure> };
@@ -256,17 +303,26 @@ export interface Queries {
   performance: { takes: object; gives: Performance };
   plotly: { takes: object; gives: DataView };
   preview: { takes: { node: number; draft: Draft; way: string; }; gives: Preview };
+  price: { takes: { node: number; draft: Draft; way: string; }; gives: Array<Change> };
   rule: { takes: { node: number; }; gives: string };
   rules: { takes: { paging: Paging; }; gives: Table };
   scored: { takes: { node: number; on: "train" | "test"; paging: Paging; }; gives: Table };
+  selected_rows: { takes: { share: number; profits: Array<number>; }; gives: DataView };
+  selection: { takes: { share: number; profits: Array<number>; }; gives: Selection };
   setup: { takes: { target: number | null; kind: string | null; method: string | null; }; gives: Setup };
+  stability: { takes: { node: number; way: string; }; gives: Array<Band> };
+  swaps: { takes: { name: string; }; gives: Table };
+  validation: { takes: { paging: Paging; }; gives: Validation };
   variable: { takes: { node: number; variables: Array<number>; way: string; around: number | null; zoom: number; }; gives: VariableDetail };
+  why: { takes: { row: number; on: "train" | "test"; }; gives: Array<Step> };
 }
 
 export interface Edits {
   configure: { takes: { settings: Settings; }; gives: null };
   grow: { takes: { node: number; way: string | null; }; gives: null };
+  label: { takes: { node: number; text: string; }; gives: null };
+  lock: { takes: { node: number; locked: boolean; }; gives: null };
   prune: { takes: { node: number; }; gives: null };
   select_subtree: { takes: { leaves: number; }; gives: null };
-  split: { takes: { node: number; draft: Draft | null; way: string | null; }; gives: null };
+  split: { takes: { node: number; draft: Draft | null; way: string | null; keep: boolean; note: string; }; gives: null };
 }

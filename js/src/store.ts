@@ -18,6 +18,8 @@ export type Tab =
   | "importance"
   | "compare"
   | "code"
+  | "validation"
+  | "segments"
   | "setup";
 
 export class Store {
@@ -39,6 +41,12 @@ export class Store {
   readonly manualRequests = signal(0);
   /** How the user has chosen to search the selected node, if they have. */
   readonly way = signal<string | null>(null);
+  /** The value that a chosen row meets at each node on its way. */
+  readonly trace = signal<ReadonlyMap<number, string>>(new Map());
+  readonly segments = signal<{ share: number | null; profits: Record<number, number | null> }>({
+    share: 50,
+    profits: {},
+  });
   private readonly asked = new Set<number>();
 
   constructor(private readonly model: AnyModel) {
@@ -109,6 +117,7 @@ export class Store {
   private show(view: View, before: Shape | null): void {
     const shape = new Shape(view.skeleton);
     this.asked.clear();
+    this.trace.value = new Map();
     batch(() => {
       this.keepingStill(this.selected.peek(), () => {
         this.view.value = view;
@@ -128,6 +137,7 @@ export class Store {
     batch(() => {
       if (closed.length) this.open.value = new Set([...this.open.peek(), ...closed]);
       if (node !== this.selected.peek()) this.way.value = null;
+      if (!this.trace.peek().has(node)) this.trace.value = new Map();
       this.selected.value = shape.position(node) < 0 ? 0 : node;
     });
   }

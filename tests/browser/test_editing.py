@@ -88,7 +88,7 @@ def test_levels_move_between_branches_and_gaps_are_placed(lab):
     lab.pick("Job")
     assert lab.widget.locator(".tw-level > .tw-clip[title]").first.inner_text() == "partime"
     lab.field("Branch of freelance").get_by_role("button", name="+").click()
-    lab.field("Branch for missing values").select_option(label="2 missing: own branch")
+    lab.field("Branch for missing values").select_option(index=4)
     expect(lab.field("Preview").locator("tbody tr")).to_have_count(4)
     lab.button("Split").click()
     groups = [["fixed", "others"], ["partime"], ["freelance"]]

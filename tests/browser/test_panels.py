@@ -184,6 +184,7 @@ def test_the_mixed_tree_is_drawn_and_edited(lab):
         lab.settle()
         expect(lab.widget.locator(".tw-problem")).to_have_count(0)
     lab.menu(lab.shown_nodes()[-1], "Split")
+    lab.button("Fit").click()
     lab.menu(1, "Prune")
     for tab in lab.widget.get_by_role("tab").all_inner_texts()[::-1]:
         lab.tab(tab)
@@ -201,6 +202,7 @@ def test_the_export_menu_downloads_every_file(lab):
     lab.field("SQL dialect").select_option(label="PostgreSQL")
 
     def download(button):
+        lab.page.wait_for_timeout(120)  # Chromium drops downloads past ten in a second.
         with lab.page.expect_download() as started:
             button.click()
         return started.value.suggested_filename, started.value.path().read_text("utf-8-sig")

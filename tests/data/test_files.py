@@ -44,6 +44,11 @@ SAVED = {
     "unlabelled totals": lambda: (
         written() + f",,{clean()['Income'].sum()},{clean()['Price'].sum()},,\n"
     ),
+    "totals, a mean and a note": lambda: (
+        written() + "Total,,1,2,,\nAverage,,3,4,,\nSource: a bank,,,,,\n"
+    ),
+    "long dates": lambda: written(date_format="%A, %B %d, %Y"),
+    "SAS dates": lambda: written(date_format="%d%b%Y"),
     "a repeated header": lambda: lines(lambda rows: [*rows[:50], rows[0], *rows[50:]]),
     "spaces": lambda: lines(lambda rows: [" " + row.replace(",", " , ") for row in rows]),
     "NA": lambda: written(na_rep="NA"),
@@ -73,6 +78,7 @@ def test_a_file_as_people_save_it_gives_the_clean_tree(name, tmp_path):
         ("x;y\n1.230;a\n987;b\n", "'1.230'.*thousands"),
         ("x,y\n" + "1,a\n2,b\n" * 5 + "#DIV/0!,a\n", "'x'.*'#DIV/0!'"),
         ("x,y\n12 %,a\n15 %,b\n", "'x'.*'12 %'"),
+        ("x,y\n" + "".join(f"{n} EUR,a\n" for n in range(20)), "'x'.*'0 EUR'"),
         ("x,x,y\n1,2,a\n", "duplicate"),
         ("x,y\n", "no rows"),
         ("a,b,y\n1,2,x\n3,4,5,z\n6,7,x\n", "as many cells"),
@@ -159,3 +165,13 @@ def test_limits_and_lookalikes():
     with pytest.raises(DataError, match="read alike"):
         tiny([1, "1", "a", "a"], x=range(4))
     assert tiny([0, 1], x=[datetime(2024, 1, 1), datetime.max]).tree.n_leaves == 2
+
+
+@pytest.mark.parametrize(
+    ("last", "kept"), [("All,45,90", 10), ("Overall,4.5,9", 10), ("Mean Street,3,6", 11)]
+)
+def test_a_full_last_row_is_a_summary_only_if_its_numbers_are(last, kept, tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "r,x,y\n" + "".join(f"N,{n},{2 * n}\n" for n in range(10)) + last
+    )
+    assert len(TreeExplorer(tmp_path / "a.csv", "y", kind="regression", **TINY).rows(0)) == kept

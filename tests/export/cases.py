@@ -76,10 +76,9 @@ def hostile(tree, frame):
                     random.choice([-np.inf, np.inf]),
                 ]
                 frame.loc[random.choice(frame.index, 3, replace=False), variable.name] = edges
-    if any(
-        model.structure.arrays.tests["n_terms"]
-    ):  # Engines differ on what infinity less infinity is.
-        frame = frame.replace([np.inf, -np.inf], np.nan)
+    if len(terms := model.structure.arrays.terms["variable"]):  # Infinities that cancel in a sum.
+        names = [model.variables[at].name for at in terms]
+        frame.loc[:5, list({name for name in names if frame[name].dtype == float})] = np.inf
     return frame
 
 
@@ -95,6 +94,7 @@ _OPTIONS = {
     "fractional costs": {"missing": "fractional", "costs": {"b": 2}, "min_samples_leaf": 15},
     "fractional regression": {"missing": "fractional", "min_samples_leaf": 15},
     "chaid": UNDATED | {"method": "chaid", "alpha": 0.5},
+    "codes": UNDATED | {"categorical": ["single"], "special": {"select": [20240105, 20240111]}},
     "oblique": UNDATED | {"method": "oblique"},
     "root": UNDATED | {"max_depth": 0},
 }

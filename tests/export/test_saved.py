@@ -126,3 +126,15 @@ def test_neither_a_file_nor_a_pickle_holds_the_levels_of_an_unused_column():
         credit().assign(who=[f"person {i // 2}" for i in range(4454)]), "Status", max_depth=2
     ).tree
     assert "person" not in saved.dumps(tree._model) and b"person" not in pickle.dumps(tree)
+
+
+def test_an_identifier_that_is_split_on_keeps_only_the_levels_in_its_test(tmp_path):
+    frame = credit()[:120].assign(who=[f"person {i}." for i in range(120)])
+    explorer = TreeExplorer(frame, "Status", features=["who"], grow=False)
+    explorer.split(0, "who")
+    explorer.tree.save(tmp_path / "tree.json")
+    assert (tmp_path / "tree.json").read_text().count("person") == 90
+    loaded = Tree.load(tmp_path / "tree.json")
+    assert loaded == explorer.tree and np.array_equal(
+        loaded.apply(frame), explorer.tree.apply(frame)
+    )

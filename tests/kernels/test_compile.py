@@ -44,7 +44,9 @@ def test_a_kernel_has_one_signature_apart_from_what_it_leaves_out():
     assert len(kernels) > 30
     for kernel in kernels:
         for given in zip(*kernel.signatures, strict=True):
-            assert len({each for each in given if not isinstance(each, NoneType)}) <= 1, kernel
+            # Each family's search is a record class of its own, and is compiled apart.
+            forms = {each for each in given if not isinstance(each, NoneType)}
+            assert len(forms) == len({getattr(each, "instance_class", 0) for each in forms}), kernel
 
 
 def test_the_first_process_says_why_it_is_slow_and_the_second_loads_the_cache(tmp_path):

@@ -58,3 +58,9 @@ def test_a_scikit_learn_tree_has_the_same_leaves_even_beside_its_thresholds(peer
             ]
     probes = pd.concat(probes)
     assert np.array_equal(tree.apply(probes), peer.apply(as_given(probes)))
+
+
+def test_a_tree_brings_its_priors_and_costs():
+    tree = TreeExplorer(credit(), "Status", priors="equal", costs={"bad": 2}).tree
+    assert TreeExplorer(credit(), "Status", tree=tree).tree == tree
+    assert TreeExplorer(credit(), "Status", tree=tree, priors="data").tree != tree

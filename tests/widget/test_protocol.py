@@ -41,7 +41,7 @@ def test_the_typescript_types_are_those_of_the_python_messages():
     [
         {},
         UNPRUNED | {"missing": "surrogate", "frequency": "f"},
-        {"missing": "branch", "weights": "w"},
+        {"missing": "branch", "weights": "w", "special": {"tied": [1, 4]}, "kpis": ["f"]},
         {"method": "chaid"},
         {"method": "oblique", "missing": "fractional"},
     ],
@@ -60,6 +60,10 @@ def test_every_panel_has_an_answer_for_every_kind_of_node_and_variable(n_classes
     explorer.store("one")
     requests = [
         *(("charts", {"cls": 0}), ("performance", {}), ("importance", {}), ("comparison", {})),
+        ("validation", {"paging": FIRST_PAGE}),
+        ("selection", {"share": 0.5, "profits": list(range(n_classes))}),
+        ("stability", {"node": full, "way": "chaid"}),
+        ("why", {"row": 0, "on": "train"}),
         ("setup", {"target": None, "kind": None, "method": None}),
         *(
             ("lift", {"cls": 0, "on": "train", "paging": FIRST_PAGE | {"sort": n}})
@@ -79,7 +83,8 @@ def test_every_panel_has_an_answer_for_every_kind_of_node_and_variable(n_classes
                 explorer, "variable", **subject, variables=ranked["variables"], around=None, zoom=0
             )["result"]
             if ranked["split"]:
-                requests.append(("preview", subject | {"draft": found["draft"]}))
+                names = ["preview", *["price"] * explorer.view["has_test"]]
+                requests += [(name, subject | {"draft": found["draft"]}) for name in names]
             if found["plot"]:
                 around = {"around": found["plot"]["cutoffs"][0], "zoom": 2}
                 requests.append(("variable", subject | around | {"variables": ranked["variables"]}))
@@ -95,7 +100,7 @@ def test_the_offered_draft_makes_the_listed_split():
         draft = ask(clicked, "variable", **subject, variables=[variable], around=None, zoom=0)[
             "result"
         ]["draft"]
-        ask(clicked, "split", **subject, draft=draft)
+        ask(clicked, "split", **subject, draft=draft, keep=False, note="")
         called.split(0, name)
         assert clicked.tree == called.tree
 
@@ -178,7 +183,7 @@ def test_close_releases_the_data():
 def test_the_first_draft_of_each_way_is_that_ways_split(way):
     clicked, called = (TreeExplorer(credit(), "Status", grow=False) for _ in range(2))
     draft = ask(clicked, "node", node=0, way=way)["result"]["first"]["draft"]
-    ask(clicked, "split", node=0, draft=draft, way=way)
+    ask(clicked, "split", node=0, draft=draft, way=way, keep=False, note="")
     chosen = {"criterion": way} if way == "entropy" else {"method": way}
     best = called.goodness_of_split(0, **chosen)["variable"][0]
     called.split(0, None if way == "oblique" else best, **chosen)

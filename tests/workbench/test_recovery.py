@@ -111,3 +111,10 @@ def test_the_folder_is_bounded(state_folder, monkeypatch):
     for age in range(20, 26):
         TreeExplorer(credit(), "Status", grow=False).split(0, "Age", at=age)
     assert len(list(state_folder.iterdir())) == 3
+
+
+def test_a_mask_is_recorded_in_the_order_of_the_rows():
+    frame = credit().sample(frac=1, random_state=0)
+    first, second = (TreeExplorer(frame, "Status") for _ in range(2))
+    first.configure(test=credit()["Age"] > 50)
+    assert second.recover() == 1 and second.tree == first.tree

@@ -20,9 +20,10 @@ from .outcome import Outcome, read_outcome
 from .predictors import read_predictors
 from .sampling import Sample, deal_folds, hold_out
 from .source import Source
-from .variables import Variable, as_numbers, factorize, kind_of
+from .variables import SUM, Variable, as_numbers, factorize, kind_of
 
 MAX_ROWS = ROW_MASK
+_MOST_CODES = 30
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class DataOptions:
     weights: Hashable | None = None
     frequency: Hashable | None = None
     positive: Any = None
+    special: Mapping[Hashable, Any] | None = None
     test: Any = 0.25
     cv: Any = 10
     random_state: int | None = 0
@@ -102,7 +104,7 @@ def read_dataset(
     known: Mapping[Hashable, Variable],
     job: Job,
 ) -> Dataset:
-    frame = as_frame(data)
+    frame = as_frame(data, labels=options.categorical or ())
     second = as_frame(options.test, "test") if isinstance(options.test, pd.DataFrame) else None
     tables = [frame] if second is None else [frame, second]
     for role, table in zip(("data", "test"), tables, strict=False):
@@ -140,6 +142,7 @@ def read_dataset(
     variables, values = read_predictors(
         tables, names, options.categorical or (), options.features is not None, known, notices, job
     )
+    variables = _with_special(variables, options.special or {}, known)
     n = len(frame)
     notices += doubts(variables, values[:, :n], responses, train.rows, bool(outcome.classes))
     if (
@@ -154,6 +157,35 @@ def read_dataset(
         second_source=None if second is None else Source(second, variables, values[:, n:]),
         notices=tuple(notices),
     )
+
+
+def _with_special(
+    variables: tuple[Variable, ...], special: Any, known: Mapping[Hashable, Variable]
+) -> tuple[Variable, ...]:
+    if not isinstance(special, Mapping):
+        raise OptionError(f"special must map columns to lists of codes, not {special!r}.")
+    by_name = {variable.name: variable for variable in variables}
+    for name, given in special.items():
+        if name not in by_name or by_name[name].kind != "number":
+            numeric = [each.name for each in variables if each.kind == "number"]
+            raise OptionError(
+                f"special names {name!r}, which is no numeric predictor. {suggest(name, numeric)}"
+            )
+        try:
+            codes = tuple(
+                sorted({SUM.parse_cutoff(code) for code in np.atleast_1d(given).tolist()})
+            )
+        except OptionError:
+            raise OptionError(
+                f"The special codes of {name!r} must be finite numbers, not {given!r}."
+            ) from None
+        if len(codes) > _MOST_CODES or (name in known and codes != known[name].special):
+            raise OptionError(
+                f"special gives {name!r} over {_MOST_CODES} codes, or others than the kept "
+                "splits have."
+            )
+        by_name[name] = replace(by_name[name], special=codes)
+    return tuple(by_name.values())
 
 
 def _require(frame: pd.DataFrame, name: Any, option: str) -> None:
@@ -217,9 +249,9 @@ def _stacked(tables: list[pd.DataFrame], name: Hashable, option: str) -> pd.Seri
 def _usable_rows(
     tables: list[pd.DataFrame], options: DataOptions, responses: Floats, notices: list[str]
 ) -> Sample:
-    cases = _sizes(tables, options.frequency, "frequency")
+    cases = read_sizes(tables, options.frequency, "frequency")
     weights = (
-        cases if options.weights is None else cases * _sizes(tables, options.weights, "weights")
+        cases if options.weights is None else cases * read_sizes(tables, options.weights, "weights")
     )
     lacking = np.isnan(responses)
     weightless = (weights == 0) & ~lacking
@@ -235,7 +267,7 @@ def _usable_rows(
     return everything if usable.all() else everything.where(usable)
 
 
-def _sizes(tables: list[pd.DataFrame], name: Hashable | None, option: str) -> Floats:
+def read_sizes(tables: list[pd.DataFrame], name: Hashable | None, option: str) -> Floats:
     if name is None:
         return np.ones(sum(map(len, tables)))
     column = _stacked(tables, name, option)
@@ -257,12 +289,18 @@ def _per_row(frame: pd.DataFrame, given: Any, option: str) -> pd.Series:
         return column
     if np.ndim(given) != 1 or len(given) != len(frame):
         raise OptionError(f"{option} must have one value for each of the {len(frame):,} rows.")
-    if isinstance(given, pd.Series) and not given.index.equals(frame.index):
-        if given.index.is_unique and frame.index.is_unique and frame.index.isin(given.index).all():
-            return given.reindex(frame.index)
-        if not isinstance(given.index, pd.RangeIndex):
-            raise OptionError(f"The index of {option} does not match the index of the data.")
-    return pd.Series(given)
+    return aligned(given, frame.index, option) if isinstance(given, pd.Series) else pd.Series(given)
+
+
+def aligned(given: pd.Series, index: pd.Index, option: str) -> pd.Series:
+    """In the order of the data's rows: by label, unless it has no labels of its own."""
+    if given.index.equals(index):
+        return given
+    if given.index.is_unique and index.is_unique and index.isin(given.index).all():
+        return given.reindex(index)
+    if not isinstance(given.index, pd.RangeIndex):
+        raise OptionError(f"The index of {option} does not match the index of the data.")
+    return given
 
 
 def _test_sample(

@@ -1,8 +1,7 @@
 """CSV and Parquet files. DuckDB reads them; we see to what people put around the table."""
 
 import glob
-import re
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +10,12 @@ import pandas as pd
 
 from ..errors import DataError
 from . import text
+from .summaries import without_summaries
 
 PROBLEMS = "treewidget.problems"
 """In a frame's `attrs`: why a column was left as text. That matters only if the column is used."""
 NOTICES = "treewidget.notices"
 
-_TOTAL = re.compile(
-    r"(grand |sub)?(totals?|sum|summe|gesamt|totale|average|mean)\b.{0,12}", re.IGNORECASE
-)
 _MOST_TITLE_ROWS = 20
 _CURE = (
     " Save it as UTF-8 CSV, with one kind of line ending, as many cells on each line as the header "
@@ -26,7 +23,7 @@ _CURE = (
 )
 
 
-def read_file(path: Path) -> Any:
+def read_file(path: Path, labels: Collection[Hashable]) -> Any:
     """A DataFrame, or for Parquet an Arrow table."""
     import duckdb
 
@@ -40,16 +37,19 @@ def read_file(path: Path) -> Any:
     )
     try:
         with duckdb.connect() as database:
-            query = f"SET TimeZone='UTC'; FROM {reader}, hive_partitioning=false)"
-            table: Any = database.execute(
-                query, [glob.escape(str(path.resolve()))]
+            query = f"FROM {reader}, hive_partitioning=false)"
+            database.execute("SET TimeZone='UTC'")
+            table: Any = database.sql(
+                query, params=[glob.escape(str(path.resolve()))]
             ).to_arrow_table()
     except duckdb.Error as error:
         cause = " ".join(str(error).split("Possible")[0].split("The search space")[0].split())
         cure = "" if is_parquet else _CURE
         raise DataError(f"{path.name} cannot be read: {cause[:400].rstrip('.')}.{cure}") from None
     return (
-        table if is_parquet else _table_of(table.to_pandas(types_mapper=pd.ArrowDtype), path.name)
+        table
+        if is_parquet
+        else _table_of(table.to_pandas(types_mapper=pd.ArrowDtype), path.name, labels)
     )
 
 
@@ -59,7 +59,7 @@ def refuse_unread(tables: list[pd.DataFrame], name: Hashable) -> None:
             raise DataError(problem)
 
 
-def _table_of(cells: pd.DataFrame, file: str) -> pd.DataFrame:
+def _table_of(cells: pd.DataFrame, file: str, labels: Collection[Hashable]) -> pd.DataFrame:
     cells = cells.astype("string[pyarrow]").apply(
         lambda column: column.str.strip().replace("", pd.NA)
     )
@@ -79,9 +79,8 @@ def _table_of(cells: pd.DataFrame, file: str) -> pd.DataFrame:
     repeats = (cells.fillna("") == cells.iloc[header].fillna("")).all(axis=1).to_numpy(np.bool_)
     body = cells[header:][~repeats[header:]].reset_index(drop=True)
     notices = [f"Skipped {header} lines above the header of {file}."] if header else []
-    if len(body) > 2 and _ends_in_totals(body):
-        body = body[:-1]
-        notices.append(f"Left out the last row of {file}, which holds totals.")
+    body, n_dropped = without_summaries(body)
+    notices += [f"Left out {n_dropped} rows of totals or notes in {file}."] * bool(n_dropped)
 
     samples = {at: text.sample_of(column) for at, column in body.items()}
     numeric = {at: text.without_gaps(s) for at, s in samples.items() if text.holds_numbers(s)}
@@ -95,7 +94,17 @@ def _table_of(cells: pd.DataFrame, file: str) -> pd.DataFrame:
     columns, problems = [], {}
     for name, (at, column) in zip(names, body.items(), strict=True):
         try:
-            columns.append(_typed(column.rename(name), samples[at], marks, gap_words))
+            typed = _typed(column.rename(name), samples[at], marks, gap_words)
+            merges = (
+                name in labels
+                and typed.dtype.kind == "f"
+                and typed.nunique() < column[typed.notna()].nunique()
+            )
+            columns.append(column.rename(name) if merges else typed)  # As labels, 1.1 is not 1.10.
+            if typed.dtype == column.dtype and len(lost := column[typed.isna()].dropna()):
+                notices.append(
+                    f"In {name!r}, {len(lost):,} cells of {lost.iloc[0]!r} are read as gaps."
+                )
         except DataError as error:
             problems[name] = str(error)
             columns.append(column.rename(name))
@@ -117,21 +126,3 @@ def _typed(
         flags = (folded == "true").astype("boolean").mask(column.isna())
         return flags if flags.hasnans else flags.astype(np.bool_)
     return column
-
-
-def _ends_in_totals(body: pd.DataFrame) -> bool:
-    """By a label that no other row has, or by numbers that are the sums of their columns."""
-    last, n_sums, n_others = body.iloc[-1].dropna(), 0, 0
-    for at, cell in last.items():
-        above = body[at][:-1]
-        if _TOTAL.fullmatch(cell) and not above.str.fullmatch(_TOTAL.pattern, case=False).any():
-            return True
-        if len(last) < body.shape[1] and text.holds_numbers([cell]):
-            numbers = pd.to_numeric(body[at].str.replace(",", "."), errors="coerce").to_numpy(
-                float, na_value=np.nan
-            )
-            is_sum = numbers[-1] != 0 and np.isclose(
-                np.nansum(numbers[:-1]), numbers[-1], rtol=1e-3
-            )
-            n_sums, n_others = n_sums + is_sum, n_others + (not is_sum)
-    return n_sums > n_others

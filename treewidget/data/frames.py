@@ -25,11 +25,14 @@ def _wrapped(data: Any) -> Any:
 
 
 def as_frame(
-    data: Any, role: str = "data", only: Collection[Hashable] | None = None
+    data: Any,
+    role: str = "data",
+    only: Collection[Hashable] | None = None,
+    labels: Collection[Hashable] = (),
 ) -> pd.DataFrame:
-    """With `only`, other columns may be left out rather than converted."""
+    """With `only`, other columns may be left out rather than converted. `labels` are categories."""
     if isinstance(data, str | os.PathLike):
-        data = read_file(Path(data).expanduser())
+        data = read_file(Path(data).expanduser(), labels)
     if not isinstance(data, pd.DataFrame):
         frame = _wrapped(data)
         if frame is None:
@@ -38,7 +41,8 @@ def as_frame(
                 f"CSV or Parquet file, not {type(data).__name__}."
             )
         names = frame.collect_schema().names()
-        frame = frame.select([name for name in names if only is None or name in only] or names[:1])
+        if only is not None:
+            frame = frame.select([name for name in names if name in only] or names[:1])
         table = (frame.collect() if isinstance(frame, nw.LazyFrame) else frame).to_arrow()
         # Integers with gaps stay integers, so that large ones and the labels of classes are kept.
         data = table.to_pandas(integer_object_nulls=True, date_as_object=False)

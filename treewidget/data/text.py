@@ -21,6 +21,7 @@ _PLAIN = re.compile(
 _NUMBER_LIKE = re.compile(
     r"['(]?[-+−]?\s*[$€£¥]?\s*[-−]?[.,]?\d[\d.,'’\s]*(e[-+]?\d+)?\s*[%$€£¥]?[-)]?", re.IGNORECASE
 )
+_WITH_UNIT = re.compile(r'([A-Z]{3} |R?[^\w\s#] ?|=")-?\d[\d.,]*"?|-?\d[\d.,]* ?([^\W\d]{1,3})')
 _CODE = re.compile(r"0\d+")
 _BY_MARK = {  # Numbers with this decimal mark, and perhaps the other between the thousands.
     mark: re.compile(
@@ -31,24 +32,29 @@ _BY_MARK = {  # Numbers with this decimal mark, and perhaps the other between th
     for mark, other in (".,", ",.")
 }
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_WEEKDAY = r"((mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_DAY = r"\d{1,2}(st|nd|rd|th)?"
 _DATE_LIKE = re.compile(
-    rf"(\d{{1,4}}[-/.]\d{{1,2}}[-/.]\d{{1,4}}|\d{{1,2}}(st|nd|rd|th)?[-. ]+{_MONTH}[-, ]+\d{{2,4}}"
-    rf"|{_MONTH} \d{{1,2}}(st|nd|rd|th)?,? \d{{2,4}})([T ,]+\d{{1,2}}:\d\d.*)?",
+    rf"{_WEEKDAY}(\d{{1,4}}[-/.年]\d{{1,2}}[-/.月]\d{{1,4}}日?"
+    rf"|{_DAY}[-/. ]*{_MONTH}[-/, ]*\d{{2,4}}"
+    rf"|{_MONTH}[-/ ]+{_DAY}[-/, ]+([\d:]+ )?\d{{2,4}}|\d{{4}}[-/ ]{_MONTH}[-/ ]{_DAY})"
+    r"([T ,:]+\d{1,2}:\d\d.*)?",
     re.IGNORECASE,
 )
+_NAMED_MONTH = re.compile(rf"(?=.*{_MONTH})(?=.*\d{{4}}).*", re.IGNORECASE)  # It has one reading.
 _DAYS = (
     *(form.replace("/", mark) for form in ("%d/%m/%Y", "%m/%d/%Y", "%Y/%m/%d") for mark in "/.-"),
-    *(
-        form.replace("%b", month)
-        for form in ("%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%b %d %Y")
-        for month in ("%b", "%B")
-    ),
+    "%Y年%m月%d日",
 )
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 
 
 def _mostly(pattern: re.Pattern[str], texts: list[str]) -> bool:
-    texts = [text for text in texts if text and text.casefold() not in _GAPS_AMONG_NUMBERS]
+    texts = [
+        text
+        for text in texts
+        if text and text.casefold() not in _GAPS_AMONG_NUMBERS and text[0] != "#"
+    ]
     return bool(texts) and sum(bool(pattern.fullmatch(t)) for t in texts) >= _MOSTLY * len(texts)
 
 
@@ -63,8 +69,13 @@ def holds_dates(sample: list[str]) -> bool:
 
 def holds_numbers(sample: list[str]) -> bool:
     """Leading zeros show that digits are codes."""
-    looks_so = _mostly(_NUMBER_LIKE, sample) and not holds_dates(sample)
-    return looks_so and not any(map(_CODE.fullmatch, sample))
+    if holds_dates(sample):
+        return False
+    if not _mostly(_NUMBER_LIKE, sample):  # With a unit, a few values are as likely to be labels.
+        units = {found[1] or found[2] for each in sample if (found := _WITH_UNIT.fullmatch(each))}
+        return len(units) == 1 and len(set(sample)) > 12 and _mostly(_WITH_UNIT, sample)
+    n_codes = sum(bool(_CODE.fullmatch(each)) for each in sample)
+    return n_codes == 0 or (n_codes < 0.02 * len(sample) and max(map(len, sample)) < 4)
 
 
 def plain_numbers(column: pd.Series) -> Floats:
@@ -123,13 +134,21 @@ def read_numbers(column: pd.Series, marks_elsewhere: set[str]) -> pd.Series:
             "thousands separator. Save the file without thousands separators, and with a point."
         )
     mark = "." if "." in marks else ","
-    cleaned = {text: re.sub(rf"[^\w+\-{mark}]", "", text).replace(",", ".") for text in texts}
+    cleaned = {text: _plain(text, mark) for text in texts}
     numbers = [cleaned.get(text.replace("−", "-")) for text in found]
     plain = pd.Series(
         pd.array(numbers, "string[pyarrow]").take(codes, allow_fill=True), name=column.name
     )
     whole = all(re.fullmatch(r"[-+]?\d{1,18}", text) for text in cleaned.values())
     return _as_numpy(plain.str.lstrip("+").astype("int64[pyarrow]" if whole else "double[pyarrow]"))
+
+
+def _plain(text: str, mark: str) -> str:
+    return re.sub(rf"[^\w+\-{mark}]", "", text).replace(",", ".")
+
+
+def to_float(text: str, mark: str) -> float:
+    return float(_plain(text, mark))
 
 
 def _may_be_thousands(texts: list[str], mark: str) -> bool:
@@ -154,7 +173,8 @@ def read_dates(column: pd.Series) -> pd.Series:
     texts = pd.Index([text if without_gaps([text]) else None for text in found], dtype=object)
     readings: list[Any] = []
     first = texts.dropna()[:1]
-    for form in ("ISO8601", *(day + time for day in _DAYS for time in _TIMES)):
+    named = all(map(_NAMED_MONTH.fullmatch, texts.dropna()))
+    for form in ["mixed"] if named else ["ISO8601", *(d + t for d in _DAYS for t in _TIMES)]:
         zoned = form == "ISO8601" and bool(
             re.search(r":\d\d(\.\d+)? ?(Z|[-+]\d\d(:?\d\d)?)$", first[0])
         )

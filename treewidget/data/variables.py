@@ -38,6 +38,7 @@ class Variable:
     levels: tuple[Any, ...] = ()
     timezone: str | None = None
     has_missing: bool = False
+    special: tuple[float, ...] = ()  # Numbers that are labels, in rising order.
     from_text: bool = False  # Its numbers came as text.
     unit: str = "us"  # That of its durations as they came, for engines that store them as counts.
 
@@ -77,7 +78,7 @@ class Variable:
         if found and self.levels and texts[0].isdisjoint(texts[1]):
             raise DataError(
                 f"Column {self.name!r} must hold levels such as {some(self.levels[:3])}, "
-                f"but it holds another type: {some(found[:3])}."
+                f"but it holds another type: {some(found[:3])}. Give it that type."
             )
         return np.array([*known, np.nan], np.float64)[codes]
 
@@ -191,20 +192,30 @@ def read_variable(column: pd.Series, as_category: bool) -> tuple[Variable, Float
     else:
         times = as_times(column, kind) if kind != "number" else None
         zone, unit = getattr(times, "tz", None), getattr(times, "unit", "us")
-        variable = Variable(
-            name, kind, timezone=zone and str(getattr(zone, "key", zone)), unit=unit
-        )
+        variable = Variable(name, kind, timezone=zone and _zone_name(zone), unit=unit)
     values = variable.encode(column)
     if variable.kind == "number" and column.dtype.kind != "f":
         _refuse_merged_integers(column, values)
     return variable, values
 
 
+def _zone_name(zone: Any) -> str:
+    """Some zones, such as dateutil's, have no name that finds them again."""
+    name = str(getattr(zone, "key", zone))
+    try:
+        pd.Timestamp(0, tz=name)
+    except (ValueError, LookupError):
+        return "UTC"
+    return name
+
+
 def is_numbers_as_text(column: pd.Series) -> bool:
     if isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.kind not in "OU":
         return False
     first = column.iloc[:200].dropna()  # Most text gives itself away at once.
-    maybe = len(first) < 20 or any(not str(each)[:1].isalpha() for each in first)
+    maybe = len(first) < 20 or any(
+        str(each)[-1:].isdigit() or not str(each)[:1].isalpha() for each in first[:20]
+    )
     return maybe and kind_of(column) == "category" and holds_numbers(sample_of(column))
 
 

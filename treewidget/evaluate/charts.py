@@ -12,6 +12,7 @@ from ..kernels.records import MEAN, WEIGHT
 from ..model.model import Model
 from .lift import baseline, lift_table
 from .metrics import groups_of, roc_curve
+from .segments import profit_table
 
 Figure = dict[str, Any]
 
@@ -47,6 +48,16 @@ def lift_figure(model: Model, k: int, chart: str, most: int | None = None) -> Fi
     return _figure(
         f"{title}: {subject}", traces, _share_axis("Share of population"), y_axis, chance
     )
+
+
+def profit_figure(model: Model, profit: Any, most: int | None = None) -> Figure:
+    traces = []
+    for on in samples_of(model):
+        table = profit_table(model, profit, on)
+        table["per_case"] = table["cum_profit"] / table["cases"].sum()
+        traces.append(_leaf_trace(table, "per_case", most) | _style(on))
+    axes = _share_axis("Share of population taken"), _axis("Profit per case of the population")
+    return _figure("Profit", traces, *axes, (0, 0, 1, 0))
 
 
 def overlaid_gains(models: Mapping[str, tuple[Model, int]], on: str, most: int) -> Figure:
@@ -102,7 +113,7 @@ def _leaf_trace(table: pd.DataFrame, column: str, most: int | None) -> dict[str,
     table = table.iloc[_evenly(len(table), most)]
     x, y, nodes = (table[name].tolist() for name in ("cum_population_share", column, "node"))
     gain = column == "cum_class_share"
-    if gain:  # The curve starts where nobody is reached.
+    if gain or column == "per_case":  # The curve starts where nobody is reached.
         x, y, nodes = [0.0, *x], [0.0, *y], [None, *nodes]
     text = ["" if node is None else f"Leaf {node}<br>" for node in nodes]
     hover = "%{text}" + ("%{y:.1%}" if gain else "%{y:.2f}") + " at %{x:.1%}"

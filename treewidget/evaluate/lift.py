@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from ..kernels.records import CLASSES, MEAN, WEIGHT, Floats
+from ..kernels.records import CASES, CLASSES, MEAN, SQUARES, WEIGHT, Bools, Floats, Ints
 from ..model.model import Model
+from .price import Z_95
 
 
 def _hits(model: Model, totals: Floats, k: int) -> Floats:
@@ -49,5 +50,31 @@ def lift_table(model: Model, k: int, on: str) -> pd.DataFrame:
                 "cum_population_share": cum_population,
                 "lift": class_share / population_share,
                 "cum_lift": cum_class / cum_population,
+                **_interval(model, totals, hits / cases),
+                "out_of_order": _out_of_order(model, leaves, k),
             }
         )
+
+
+def _interval(model: Model, totals: Floats, rates: Floats) -> dict[str, Floats]:
+    """95%: Wilson's for a rate, and for a mean Student's, by a series for its quantile."""
+    n, z = totals[:, CASES], Z_95
+    if model.outcome.classes:
+        middle = (rates + z * z / 2 / n) / (1 + z * z / n)
+        reach = z * np.sqrt(rates * (1 - rates) / n + (z / 2 / n) ** 2) / (1 + z * z / n)
+    else:
+        degrees = np.where(n > 1, n - 1, np.nan)
+        t = z + (z**3 + z) / 4 / degrees + (5 * z**5 + 16 * z**3 + 3 * z) / 96 / degrees**2
+        middle, reach = rates, t * np.sqrt(totals[:, SQUARES] / totals[:, WEIGHT] / degrees)
+    return {"rate_low": middle - reach, "rate_high": middle + reach}
+
+
+def _out_of_order(model: Model, leaves: Ints, k: int) -> Bools:
+    """Whether a leaf's test rate is above that of the leaf before it, which training put higher."""
+    flags, tested = np.zeros(len(leaves), np.bool_), np.flatnonzero(model.test[leaves, WEIGHT])
+    trained, rates = (
+        _hits(model, each[leaves[tested]], k) / each[leaves[tested], WEIGHT]
+        for each in (model.evidence, model.test)
+    )
+    flags[tested[1:]] = (np.diff(rates) > 0) & (np.diff(trained) < 0)
+    return flags

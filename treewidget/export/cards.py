@@ -1,7 +1,7 @@
 """What a drawing of a node says, on screen and in SVG alike."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import TypedDict
 
@@ -28,11 +28,16 @@ class Card(TypedDict):
     probabilities: list[float]
     variable: str | None
     by_hand: bool
+    locked: bool
+    label: str
+    kpis: dict[str, float]
     train: Side
     test: Side | None
 
 
-def cards(model: Model, positions: Iterable[int]) -> list[Card]:
+def cards(
+    model: Model, positions: Iterable[int], kpis: Mapping[str, Floats] | None = None
+) -> list[Card]:
     structure, english, classes = model.structure, English(model.variables), model.outcome.classes
     split_at, found = cache(structure.split), []
     for at in positions:
@@ -48,6 +53,9 @@ def cards(model: Model, positions: Iterable[int]) -> list[Card]:
                 probabilities=estimates.tolist() if classes else [],
                 variable=english.subject(split_at(at).test) if node["n_branches"] else None,
                 by_hand=bool(node["by_hand"]),
+                locked=bool(node["locked"]),
+                label="" if model.label_texts is None else model.label_texts[at],
+                kpis={name: float(figures[at]) for name, figures in (kpis or {}).items()},
                 train=_side(model, model.train[at], decided),
                 test=_side(model, model.test[at], decided) if model.has_test else None,
             )

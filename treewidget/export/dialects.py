@@ -136,11 +136,18 @@ class Sql(ConditionWriter):
             return self.dialect.number.format(column)
         if self.dialect.sqlglot == "sqlite" and variable.kind == "date":  # It keeps dates as text.
             return f"JULIANDAY({column})" if variable.timezone else f"REPLACE({column}, 'T', ' ')"
+        if self.dialect.sqlglot == "sqlite" and getattr(
+            next(iter(variable.levels), None), "tzinfo", None
+        ):
+            return f"JULIANDAY({column})"
         return self.dialect.text.format(column) if _is_text(variable) else column
 
     def cutoff(self, variable: Variable, value: float) -> str:
         if variable.kind == "number":
             return self.literal(value)
+        if self.dialect.sqlglot == "sqlite" and variable.kind == "date" and not variable.timezone:
+            text = str(variable.decode(np.array([value]))[0])  # A prefix sorts first.
+            return f"'{text.rstrip('0') if '.' in text else text.removesuffix(' 00:00:00')}'"
         if variable.kind == "duration" and not self.dialect.interval:
             return self.literal(
                 math.ceil(int(value) * 1000 / pd.Timedelta(f"1{variable.unit}").value)
@@ -161,16 +168,28 @@ class Sql(ConditionWriter):
         if not codes:
             return f"{self.name(variable)} IS NOT NULL"
         values = [variable.levels[code] for code in codes]
+        if self.dialect is not _READABLE and isinstance(values[0], bytes):
+            raise OptionError(f"{variable.name!r} holds bytes, which SQL cannot list. Decode them.")
         if _is_text(variable):
             values = [f"{value}{'|' * (self.dialect.sqlglot == 'tsql')}" for value in values]
         listed = ", ".join(map(self.literal, values))
         return f"{self.name(variable)} {'NOT IN' if levels.missing else 'IN'} ({listed})"
 
-    def lacking(self, variable: Variable) -> str:
-        return f"{self.name(variable)} IS NULL"
+    def coded(self, variable: Variable, codes: Sequence[float], among: bool) -> str:
+        listed = ", ".join(map(self.literal, codes))
+        return f"{self.name(variable)} {'IN' if among else 'NOT IN'} ({listed})"
+
+    def undefined(self, subject: str) -> str:
+        return f"{subject} IS NULL"
 
     def sum(self, terms: Sequence[tuple[float, int]]) -> str:
-        return " + ".join(f"{self.double(c)} * {self.name(self.variables[at])}" for c, at in terms)
+        total = " + ".join(f"{self.double(c)} * {self.name(self.variables[at])}" for c, at in terms)
+        # Infinities that cancel make a NaN.
+        return (
+            f"NULLIF({total}, 'NaN')"
+            if self.dialect is _READABLE
+            else self.dialect.number.format(total)
+        )
 
     def double(self, value: float) -> str:
         """A plain decimal would be compared at a column's precision, which may be single."""
@@ -193,8 +212,8 @@ class Sql(ConditionWriter):
         if isinstance(value, datetime.date):
             time = pd.Timestamp(value)
             text = str(time.tz_convert("UTC") if time.tz else time)
-            if self.dialect.sqlglot == "sqlite" and not time.tz:  # A prefix sorts first.
-                text = text.rstrip("0") if "." in text else text.removesuffix(" 00:00:00")
+            if self.dialect.sqlglot == "sqlite" and not isinstance(value, datetime.datetime):
+                text = str(value)
             return (self.dialect.zoned if time.tz else self.dialect.timestamp).format(f"'{text}'")
         if isinstance(value, datetime.timedelta) and self.dialect.interval:
             return self.dialect.interval.format(value // pd.Timedelta(microseconds=1))

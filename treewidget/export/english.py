@@ -4,10 +4,10 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from ..data.variables import SUM, Variable
+from ..data.variables import SUM, Variable, format_number
 from ..kernels.records import NONE
 from ..model.splits import Split, Test
-from ..rules.conditions import Levels
+from ..rules.conditions import Levels, Linear
 from ..rules.paths import decided
 from ..search.node import Candidate
 from .writer import ConditionWriter
@@ -42,8 +42,14 @@ class English(ConditionWriter):
             return f"{variable.name} is {level_list(variable, codes)}"
         return f"{variable.name} in {{{level_list(variable, codes)}}}"
 
-    def lacking(self, variable: Variable) -> str:
-        return f"{variable.name} is missing"
+    def coded(self, variable: Variable, codes: Sequence[float], among: bool) -> str:
+        listed = ", ".join(map(variable.format_cutoff, codes))
+        if len(codes) == 1:
+            return f"{variable.name} is {'' if among else 'not '}{listed}"
+        return f"{variable.name} {'in' if among else 'is none of'} {{{listed}}}"
+
+    def undefined(self, subject: str) -> str:
+        return f"{subject} is missing"
 
     def sum(self, terms: Sequence[tuple[float, int]]) -> str:
         text = ""
@@ -68,19 +74,26 @@ class English(ConditionWriter):
         for part in decided(test, branch, self.variables):
             if isinstance(part, Levels):
                 texts.append(level_list(variable, sorted(part.codes)))
-            else:
+            elif isinstance(part, Linear) or part.has_amounts:
                 text = self.bounded("\0", variable, part)
+                text = text.replace("not missing", "an amount") if variable.special else text
                 texts.append(
                     text.replace(" ≤ \0 < ", " to < ").removeprefix("\0 ").removeprefix("is ")
                 )
-        return " or ".join(texts)
+        codes = [variable.format_cutoff(code) for code, to in test.codes if to == branch]
+        return " or ".join(texts + codes)
 
     def edge(self, split: Split, branch: int) -> str:
         """The label of a branch. It names missing values if the data has any that come this way."""
         gaps = any(self.variables[each].has_missing for each in split.test.variables)
         by_default = gaps and len(split.tests) == 1 and max(split.shares) == 1
         takes_gaps = branch == split.fallback and (split.missing != NONE or by_default)
-        return " or ".join(filter(None, [self.outcome(split.test, branch), "missing" * takes_gaps]))
+        alone = len(split.tests) == 1 and not split.divides and branch == split.fallback
+        codes = [format_number(code) for code, to in split.test.codes if to == NONE and alone]
+        named = takes_gaps and (gaps or not codes)
+        return " or ".join(
+            filter(None, [self.outcome(split.test, branch), *codes, "missing" * named])
+        )
 
     def variable_of(self, candidate: Candidate) -> Hashable:
         """Its variable's name, or for a sum a tuple of them."""
@@ -94,7 +107,9 @@ class English(ConditionWriter):
         if test is None:
             return ""
         if test.n_branches == 1:
-            return f"{self.subject(test)} is missing"
+            return f"{self.subject(test)} is missing" + " or a code" * (
+                NONE in dict(test.codes).values()
+            )
         if test.n_branches == 2:
             text = self.write(tuple(decided(test, 0, self.variables)))
             text += {0: " or missing", 2: "; missing apart"}.get(candidate.missing, "")

@@ -14,9 +14,15 @@ PathLike = str | os.PathLike[str]
 _FORMULA = re.compile(r"\s*[-=+@]|[\t\r]")
 
 
+def as_path(path: PathLike) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise OptionError(f"path must be the name of a file, not {path!r}.")
+    return Path(path).expanduser()
+
+
 def write_atomically(path: PathLike, text: str, mode: int = 0o666) -> None:
     """A reader, or a crash, finds the old file or the new one, and never half of either."""
-    path = Path(path).expanduser().resolve()
+    path = as_path(path).resolve()
     draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
         mode = path.stat().st_mode & 0o777 if path.exists() else mode

@@ -9,12 +9,12 @@ from .svg import NOT_XML
 
 def _verdict(model: Model, card: Card) -> str:
     cases = f"{card['train']['cases']:,.1f}".removesuffix(".0")
+    label = f" [{card['label']}]" * bool(card["label"])
     if not model.outcome.classes:
-        return f"{card['prediction']} ({cases} cases)"
+        return f"{card['prediction']} ({cases} cases){label}"
     chance = card["probabilities"][card["decided"]]
-    return (
-        f"{card['prediction']} ({chance:.0%}{' adj.' * model.objective.adjusted} of {cases} cases)"
-    )
+    adjusted = " adj." * model.objective.adjusted
+    return f"{card['prediction']} ({chance:.0%}{adjusted} of {cases} cases){label}"
 
 
 def to_text(model: Model) -> str:

@@ -10,7 +10,7 @@ from ..data.variables import Variable
 from ..errors import OptionError
 from ..kernels.records import CASES, CLASSES
 from ..model.model import Model
-from ..rules.conditions import AnyOf, Condition, Levels, Linear, Part
+from ..rules.conditions import AnyOf, Condition, Levels, Linear, Part, Range
 from ..rules.paths import branch_condition
 from .svg import NOT_XML
 
@@ -44,6 +44,10 @@ def _field(name: Any, levels: Sequence[Any], listed: bool) -> str:
     """A predictor's levels are not listed, or an unseen one would be invalid instead of missing."""
     values = [_tag("Value", value=level) for level in levels if listed]
     optype, kind = ("categorical", _data_type(levels)) if levels else ("continuous", "double")
+    if (
+        kind == "double" and not listed
+    ):  # Some engines number a category's values, and compare those.
+        optype = "continuous"
     return _tag("DataField", *values, name=name, optype=optype, dataType=kind)
 
 
@@ -124,6 +128,11 @@ def _nodes(model: Model, predicates: "_Predicates") -> list[str]:
                 score=predictions[at],
                 recordCount=model.train[at, CASES],
             )
+            + (
+                _tag("Extension", name="label", value=model.label_texts[at])
+                if model.label_texts is not None
+                else ""
+            )
             + predicate
             + "".join(
                 _tag("ScoreDistribution", value=c, recordCount=n, probability=p)
@@ -169,9 +178,14 @@ class _Predicates:
         else:
             bounds = [("greaterOrEqual", part.low), ("lessThan", part.high)]
             tests = [compare(sign, value=at) for sign, at in bounds if at not in (None, -math.inf)]
+            special = () if isinstance(part, Linear) else self._variables[part.variable].special
+            tests += [compare("notEqual", value=code) for code in special]
             found = [_joined("and", tests or [compare("isNotMissing")])]
-        missing = not isinstance(part, Linear) and part.missing
-        return _joined("or", found + [compare("isMissing")] * missing)
+            found += [
+                compare("equal", value=code)
+                for code in (sorted(part.codes) if isinstance(part, Range) else ())
+            ]
+        return _joined("or", found + [compare("isMissing")] * part.missing)
 
     def _sum(self, part: Linear) -> str:
         name, total = f"sum_{len(self.sums)}", ""

@@ -3,7 +3,6 @@
 import hashlib
 import json
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
@@ -17,7 +16,7 @@ from ..learn.options import KINDS
 from ..model.model import Model
 from ..model.objective import Objective
 from ..model.structure import Structure, set_offsets
-from .files import PathLike
+from .files import PathLike, as_path
 from .labels import from_json, to_json
 
 FORMAT, VERSION = "treewidget tree", 1
@@ -36,9 +35,14 @@ _TABLES = {
             "criterion",
             "method",
             "by_hand",
+            "locked",
+            "label",
         ),
     ),
-    "tests": (records.TEST, ("agreement", "credit", "variable", "n_steps", "n_terms", "grouped")),
+    "tests": (
+        records.TEST,
+        ("agreement", "credit", "variable", "n_steps", "n_terms", "grouped", "n_codes"),
+    ),
     "steps": (records.STEP, ("value", "branch")),
     "terms": (records.TERM, ("coefficient", "variable")),
 }
@@ -52,6 +56,7 @@ def dumps(model: Model) -> str:
     }
     tree: dict[str, Any] = {
         "columns": to_json(list(model.columns)),
+        "labels": list(model.labels),
         "variables": [_fields(variable) for variable in model.variables],
         "target": _fields(model.outcome),
         "objective": objective | {"criterion": records.CRITERIA[model.objective.criterion]},
@@ -81,7 +86,7 @@ def _digest(tree: Any) -> str:
 
 
 def load(path: PathLike) -> Model:
-    path = Path(path).expanduser()
+    path = as_path(path)
     try:
         if path.stat().st_size > MAX_BYTES:
             raise DataError(
@@ -162,8 +167,11 @@ def _model(tree: dict[str, Any]) -> Model:
     _check_structure(arrays, variables)
     train, test = (floats(tree[on], n, objective.n_totals) for on in ("train", "test"))
     _require(train[0, records.WEIGHT] > 0, "its root is empty")
-    columns = tuple(from_json(tree["columns"]))
-    return Model(variables, outcome, objective, Structure(arrays), train, test, columns)
+    columns, labels = tuple(from_json(tree["columns"])), tuple(map(str, tree["labels"]))
+    _require(
+        (arrays.nodes["label"] >= 0) & (arrays.nodes["label"] <= len(labels)), "a label is lost"
+    )
+    return Model(variables, outcome, objective, Structure(arrays), train, test, columns, labels)
 
 
 def _check_structure(arrays: Arrays, variables: tuple[Variable, ...]) -> None:
@@ -185,12 +193,18 @@ def _check_structure(arrays: Arrays, variables: tuple[Variable, ...]) -> None:
     used = np.append(tests["variable"][tests["n_terms"] == 0], terms["variable"])
     _require((used >= 0) & (used < len(variables)), "a variable is unknown")
     _require(np.isfinite(terms["coefficient"]), "a coefficient is not finite")
+    n_special = np.array([*(len(each.special) for each in variables), 0])[tests["variable"]]
+    _require((tests["n_codes"] == n_special) & (n_special < tests["n_steps"]), "a code is lost")
     set_offsets(arrays)
+    first_band = tests["first_step"] + tests["n_codes"]
+    is_special = np.arange(len(steps)) < np.repeat(first_band, tests["n_steps"])
     limits = np.repeat(np.repeat(n_branches, nodes["n_tests"]), tests["n_steps"])
-    _require((steps["branch"] >= 0) & (steps["branch"] < limits), "a branch is unknown")
+    _require(
+        (steps["branch"] >= NONE * is_special) & (steps["branch"] < limits), "a branch is unknown"
+    )
     values, starts = steps["value"], np.zeros(len(steps), np.bool_)
-    starts[tests["first_step"]] = True
-    _require((values[1:] > values[:-1]) | starts[1:], "its cutoffs are out of order")
+    starts[first_band] = True
+    _require((values[1:] > values[:-1]) | (starts | is_special)[1:], "its cutoffs are out of order")
     n_levels = np.array([*(len(each.levels) for each in variables), 0])[tests["variable"]]
     grouped, n_levels = (
         np.repeat(tests["grouped"], tests["n_steps"]),

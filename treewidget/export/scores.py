@@ -51,7 +51,9 @@ def _columns(model: Model, data: Any, prefix: str, known: Iterable[Hashable]) ->
         scoring.estimates_of(model, data) if blends else model.estimates.take(leaves, axis=0)
     )
     predictions = model.predict_from(estimates) if blends else model.predictions[leaves]
-    return dict(zip(names, [model.structure.ids[leaves], predictions, *estimates.T], strict=False))
+    columns = [model.structure.ids[leaves], predictions, *estimates.T[: len(model.outcome.classes)]]
+    columns += [] if model.label_texts is None else [model.label_texts[leaves]]
+    return dict(zip(names, columns, strict=True))
 
 
 def _portable(values: Any) -> Any:

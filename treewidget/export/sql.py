@@ -3,10 +3,13 @@
 Its size is linear in the tree's, and it nests no deeper than the strictest engine allows.
 """
 
-from collections.abc import Hashable, Iterable
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Iterable
 from functools import cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..errors import OptionError
 from ..kernels.records import TIE
@@ -19,11 +22,27 @@ _MOST_NESTED = 8  # SQL Server stops at 10 CASEs, and an older SQLite's parser s
 _FAN_OUT = 16
 
 
-def to_sql(model: Model, table: str, dialect: str, prefix: str, known: Iterable[Hashable]) -> str:
+def to_sql(model: Model, table: str, dialect: str, prefix: str, known: Collection[Hashable]) -> str:
     if not isinstance(table, str) or not all(table.split(".")):
         raise OptionError(f"table must be a name, such as data or sales.data, not {table!r}.")
     sql, structure = Sql(model.variables, dialect), model.structure
-    node, prediction, *chances = map(sql.quote, new_names(model, prefix, known))
+    folded = Counter(str(name).casefold() for name in known)
+    for name in (model.variables[at].name for at in structure.used_variables()):
+        if folded[str(name).casefold()] > 1 and sql.dialect.sqlglot not in (
+            "postgres",
+            "snowflake",
+        ):
+            raise OptionError(f"This engine cannot tell {name!r} from a column in another case.")
+    # One CASE cannot give both text and numbers.
+    is_mixed = len(set(map(type, model.outcome.classes))) > 1
+    as_class = (lambda label: sql.literal(str(label))) if is_mixed else sql.literal
+    node, prediction, *others = map(sql.quote, new_names(model, prefix, known))
+    chances, label = others[: len(model.outcome.classes)], others[len(model.outcome.classes) :]
+    leaves = structure.leaves[np.argsort(structure.ids[structure.leaves])]
+
+    def by_leaf(values: NDArray[Any], write: Callable[[Any], str]) -> str:
+        written = [write(value) for value in values[leaves].tolist()]
+        return _look_up(f"routed.{node}", structure.ids[leaves].tolist(), written)
 
     def select(source: str, alias: str, columns: Iterable[tuple[str, str]]) -> str:
         added = "".join(f",\n{value} AS {name}" for name, value in columns)
@@ -33,30 +52,25 @@ def to_sql(model: Model, table: str, dialect: str, prefix: str, known: Iterable[
     if structure.blends:
         blend = _Blend(model, sql)
         routed += [(name, blend.of(k)) for k, name in enumerate(chances or [prediction])]
-        inner = select(source, "source_rows", routed)
-        return (
-            select(
-                f"(\n{inner}{sql.dialect.fence}\n)",
-                "routed",
-                [(prediction, _cheapest(model, sql, chances))],
-            )
+        answers = (
+            [
+                (
+                    prediction,
+                    _cheapest(model, sql, chances, list(map(as_class, model.outcome.classes))),
+                )
+            ]
             if chances
-            else inner
+            else []
         )
-
-    leaves = structure.leaves[np.argsort(structure.ids[structure.leaves])]
-    answers = [map(sql.literal if chances else sql.double, model.predictions[leaves].tolist())]
-    answers += [
-        map(sql.double, each.tolist()) for each in model.estimates[leaves].T[: len(chances)]
-    ]
-    ids = structure.ids[leaves].tolist()
-    columns = [_look_up(f"routed.{node}", ids, list(each)) for each in answers]
+    else:
+        answers = [(prediction, by_leaf(model.predictions, as_class if chances else sql.double))]
+        answers += [
+            (name, by_leaf(model.estimates[:, k], sql.double)) for k, name in enumerate(chances)
+        ]
+    if model.label_texts is not None:
+        answers.append((label[0], by_leaf(model.label_texts, sql.literal)))
     inner = select(source, "source_rows", routed)
-    return select(
-        f"(\n{inner}{sql.dialect.fence}\n)",
-        "routed",
-        zip([prediction, *chances], columns, strict=True),
-    )
+    return select(f"(\n{inner}{sql.dialect.fence}\n)", "routed", answers)
 
 
 def _leaf_of_row(model: Model, sql: Sql) -> str:
@@ -149,9 +163,9 @@ class _Blend:
         return found[::-1]
 
 
-def _cheapest(model: Model, sql: Sql, chances: list[str]) -> str:
+def _cheapest(model: Model, sql: Sql, chances: list[str], labels: list[str]) -> str:
     """The class of least expected cost, with ties settled as `Objective.decide` does."""
-    costs, labels = model.objective.costs, [sql.literal(each) for each in model.outcome.classes]
+    costs = model.objective.costs
     expected = [
         " + ".join(
             f"{sql.double(cost)} * routed.{name}"

@@ -9,6 +9,7 @@ COLUMNS: list[str]
 CLASSES: list[Any]
 COSTS: list[list[float]]
 VARIABLES: dict[int, tuple[Any, str, list[Any]]]
+LABELS: dict[int, str]
 NODES: dict[int, Any]
 
 
@@ -18,14 +19,22 @@ def _encode(column: "pd.Series[Any]", kind: str, levels: "list[Any]") -> "Any":
         return np.full(len(column), np.nan)
     if kind in ("category", "ordered"):
         codes, found = pd.factorize(column)
+        if {isinstance(each, str) for each in found}.isdisjoint(
+            isinstance(each, str) for each in levels
+        ):
+            raise ValueError(f"Column {column.name!r} must hold levels such as {levels[:3]}")
         known = {level: code for code, level in enumerate(levels)}
         return np.array([*(known.get(level, np.nan) for level in found.tolist()), np.nan])[codes]
     if kind == "number":
         if column.dtype.kind in "iufb":
             return column.astype("Float64").to_numpy(np.float64, na_value=np.nan)
-        return np.array([np.nan if pd.isna(each) or each == "" else float(each) for each in column])
+        return np.array(
+            [np.nan if pd.isna(each) or not str(each).strip() else float(each) for each in column]
+        )
     if isinstance(column.dtype, pd.PeriodDtype):
         column = column.dt.start_time
+    if isinstance(column.dropna().iloc[0], (str, int, float)):
+        raise ValueError(f"Column {column.name!r} must hold {kind}s")
     if kind == "date":
         times = (
             pd.DatetimeIndex(pd.to_datetime(column, utc=True)).tz_convert(None).to_numpy("M8[us]")
@@ -37,13 +46,16 @@ def _encode(column: "pd.Series[Any]", kind: str, levels: "list[Any]") -> "Any":
 
 def _decide(test: "Any", values: "dict[int, Any]", rows: "Any") -> "Any":
     """Each row's branch, or -1 if the test cannot tell."""
-    subject, grouped, steps, branches = test
+    subject, grouped, steps, branches, codes = test
     with np.errstate(all="ignore"):
         terms = subject if isinstance(subject, list) else [(1.0, subject)]
         x = sum(coefficient * values[variable][rows] for coefficient, variable in terms)
     step = np.maximum(np.searchsorted(steps, x, "right") - 1, 0)
     known = np.take(steps, step) == x if grouped else ~np.isnan(x)
-    return np.where(known, np.take(branches, step), -1)
+    taken = np.where(known, np.take(branches, step), -1)
+    for code, branch in codes.items():
+        taken[x == code] = branch
+    return taken
 
 
 def score(frame: pd.DataFrame) -> pd.DataFrame:
@@ -79,5 +91,7 @@ def score(frame: pd.DataFrame) -> pd.DataFrame:
         expected = estimates @ np.array(COSTS)
         cheapest = np.argmax(expected <= expected.min(axis=1, keepdims=True) * (1 + 1e-10), axis=1)
         prediction = np.asarray(pd.Index(CLASSES, tupleize_cols=False))[cheapest]
-    columns = dict(zip(COLUMNS, [leaves, prediction, *estimates.T], strict=False))
+    columns = dict(zip(COLUMNS, [leaves, prediction, *estimates.T[: len(CLASSES)]], strict=False))
+    if LABELS:
+        columns[COLUMNS[-1]] = pd.Series(leaves).map(LABELS).to_numpy()
     return pd.DataFrame(columns, index=frame.index)

@@ -59,7 +59,7 @@ def _box(model: Model, card: Card, n_hidden: int) -> str:
     if classes:
         k = model.outcome.positive
         note = f"{card['probabilities'][k]:.0%}{' adj.' * model.objective.adjusted} {classes[k]}"
-    foot = card["variable"] or ("leaf" if card["train"]["cases"] else "empty")
+    foot = card["variable"] or card["label"] or ("leaf" if card["train"]["cases"] else "empty")
     parts = [
         f'<rect width="{_WIDTH}" height="{_HEIGHT}" rx="8" fill="#fff" stroke="{_LINE}"/>',
         _text(card["edge"], _WIDTH / 2, -7, 28, "middle", _INK),

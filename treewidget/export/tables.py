@@ -53,6 +53,7 @@ def nodes_table(model: Model) -> pd.DataFrame:
             "criterion": names([CRITERIA[c] if n and m != QUEST else None for n, m, c in how]),
             "method": names([METHODS[m] if n else None for n, m, _ in how]),
             "by_hand": nodes["by_hand"],
+            "locked": nodes["locked"],
             "is_empty": model.train[:, WEIGHT] == 0,
         }
     )
@@ -73,6 +74,8 @@ def rules_table(model: Model) -> pd.DataFrame:
         "n_train": counts(model.train[leaves, CASES]),
         "n_test": counts(model.test[leaves, CASES]),
     }
+    if model.label_texts is not None:
+        columns["label"] = model.label_texts[leaves]
     tested = model.test[leaves, WEIGHT] > 0
     if classes := model.outcome.classes:
         # Under the same priors as the training figures, so that the two can be compared.

@@ -33,7 +33,7 @@ class Tree:
         self._model = model
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Tree) and self._model.same_as(other._model)
+        return isinstance(other, Tree) and self._model.bare().same_as(other._model.bare())
 
     def __hash__(self) -> int:
         return hash(self._model.structure.ids.tobytes())
@@ -88,7 +88,7 @@ class Tree:
 
     def to_python(self, prefix: str = "") -> str:
         """Source that defines `score(frame)`, and needs only pandas and NumPy."""
-        return to_python(self._model, prefix)
+        return to_python(self._model.bare(), prefix)
 
     def to_pmml(self) -> str:
         """PMML 4.4. It is refused where PMML could not give every row the same answer."""

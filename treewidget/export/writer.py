@@ -41,13 +41,24 @@ class ConditionWriter(ABC):
                 for text in texts or [f"({self.write(option, nested=True)})"]
             ]
         if isinstance(part, Linear):
-            return [self.bounded(self.sum(part.terms), SUM, part)]
+            total = self.sum(part.terms)
+            return [self.undefined(total) if part.missing else self.bounded(total, SUM, part)]
         variable = self.variables[part.variable]
         if isinstance(part, Levels):
             found = [self.among(variable, part)] if part.codes or part.missing else []
         else:
-            found = [self.bounded(self.name(variable), variable, part)] if part.has_values else []
-        return [text for text in found if text] + [self.lacking(variable)] * part.missing
+            found = [self.amounts(variable, part)] if part.has_amounts else []
+            found += [self.coded(variable, sorted(part.codes), True)] if part.codes else []
+        return [text for text in found if text] + [
+            self.undefined(self.name(variable))
+        ] * part.missing
+
+    def amounts(self, variable: Variable, band: Range) -> str:
+        """The range, less the special codes that lie in it and do not belong."""
+        top = math.inf if band.high is None else band.high
+        barred = [c for c in variable.special if band.low <= c < top and c not in band.codes]
+        text = self.bounded(self.name(variable), variable, band)
+        return f"({text}{self.both}{self.coded(variable, barred, False)})" if barred else text
 
     def bounded(self, subject: str, variable: Variable, band: Range | Linear) -> str:
         low = None if band.low == -math.inf else self.cutoff(variable, band.low)
@@ -62,9 +73,11 @@ class ConditionWriter(ABC):
     def between(self, subject: str, low: str | None, high: str | None) -> str: ...
     @abstractmethod
     def among(self, variable: Variable, levels: Levels) -> str:
-        """Empty if `lacking` says it all."""
+        """Empty if `undefined` says it all."""
 
     @abstractmethod
-    def lacking(self, variable: Variable) -> str: ...
+    def coded(self, variable: Variable, codes: Sequence[float], among: bool) -> str: ...
+    @abstractmethod
+    def undefined(self, subject: str) -> str: ...
     @abstractmethod
     def sum(self, terms: Sequence[tuple[float, int]]) -> str: ...

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from .compile import helper, version_of
 from .criteria import class_impurity, combine, sum_run
 from .cutoffs import allowed_positions, scan_classes
-from .entries import case_of, count_present, rank_of
+from .entries import case_of, count_present, is_constant, rank_of
 from .finders import Chosen, Offer, adopt_offer, choose, offer
 from .levels import order_by, tabulate
 from .records import (
@@ -79,7 +79,7 @@ def choose_by_gain_ratio(
 def offer_gain_ratio(
     finder: GainRatio, entries: Ints, variable: int, centre: float, grower: Grower, search: Search
 ) -> Offer:
-    if rank_of(entries[0]) == rank_of(entries[len(entries) - 1]):
+    if is_constant(entries):
         return 0.0, 0, NONE
     totals, column = search.work.totals, grower.columns[variable]
     whole, known = totals[OF_NODE], totals[OF_PRESENT]
@@ -113,7 +113,9 @@ def _best_cutoff(present: Ints, search: Search) -> tuple[float, float, int]:
     if first > last:
         return 0.0, 0.0, 0
     nothing = work.totals[OF_NOTHING]
-    gain, position = scan_classes(present, first, last, nothing, known, ZERO, target, work.totals)
+    gain, position = scan_classes(
+        present, first, last, nothing, known, ZERO, target, work.totals, work.rules
+    )
     if position == NONE:
         return 0.0, 0.0, 0
     n_cutoffs, left = 0, 0.0

@@ -11,7 +11,7 @@ import numpy as np
 
 from .compile import helper, kernel, version_of
 from .criteria import combine, sum_run
-from .entries import case_of, count_present, rank_of
+from .entries import case_of, count_present, is_constant, rank_of
 from .finders import Chosen, Offer, adopt_offer, choose, offer
 from .levels import order_by, project_on_main_axis, tabulate
 from .records import (
@@ -83,7 +83,7 @@ def choose_by_significance(
 def offer_merged(
     finder: Merger, entries: Ints, variable: int, centre: float, grower: Grower, search: Search
 ) -> Offer:
-    if rank_of(entries[0]) == rank_of(entries[len(entries) - 1]):
+    if is_constant(entries):
         return 0.0, 0, NONE
     column, work, owner = grower.columns[variable], search.work, finder.best_owner
     n_present = count_present(entries)

@@ -1,6 +1,7 @@
 """The best cutoff of a sorted list. A position is the number of entries that go left."""
 
 from .compile import helper
+from .constraints import allows
 from .criteria import combine, goodness, set_bound
 from .entries import BLOCK, CLASS_MASK, case_of, count_ones, count_present, rank_of
 from .records import BOUND, MASS, NONE, OF_LEFT, SUMS, TIE, Floats, Ints, Target
@@ -52,6 +53,7 @@ def scan_one_sum(
     floor: float,
     target: Target,
     totals: Floats,
+    rules: Floats,
 ) -> tuple[float, int]:
     """The best position above `floor`, for two classes or regression. `head` starts on the left."""
     left, bound = totals[OF_LEFT], totals[BOUND]
@@ -90,7 +92,7 @@ def scan_one_sum(
                 left[MASS], left[SUMS] = mass, mass - moment
                 left[at] = moment
                 score = goodness(left, total, target.criterion, target.costs)
-                if score > floor:
+                if score > floor and allows(left, total, rules):
                     best, position, floor = score, start + i + 1, score * (1 + TIE)
                     bar = floor / factor
     return best, position
@@ -106,6 +108,7 @@ def scan_classes(
     floor: float,
     target: Target,
     totals: Floats,
+    rules: Floats,
 ) -> tuple[float, int]:
     """The same for more classes, at a cost per row that does not grow with their number."""
     left, bound = totals[OF_LEFT], totals[BOUND]
@@ -135,6 +138,6 @@ def scan_classes(
         ):
             left[MASS] = mass
             score = goodness(left, total, target.criterion, target.costs)
-            if score > floor:
+            if score > floor and allows(left, total, rules):
                 best, position, floor = score, i + 1, score * (1 + TIE)
     return best, position

@@ -4,7 +4,7 @@ import numpy as np
 
 from .compile import helper, kernel
 from .criteria import combine, goodness
-from .entries import CLASS_MASK, case_of, count_present, move_to_front, rank_of, row_of
+from .entries import CLASS_MASK, case_of, count_present, is_constant, move_to_front, rank_of, row_of
 from .records import (
     BRANCH,
     CASES,
@@ -97,7 +97,7 @@ def write_test(
             steps[branch]["value"] = values[row_of(entries[position])]
             steps[branch]["branch"] = branch
     test["variable"], test["grouped"], test["n_steps"] = variable, column["nominal"], n_steps
-    test["agreement"], test["credit"], test["n_terms"] = 1.0, 1.0, 0
+    test["agreement"], test["credit"], test["n_terms"], test["n_codes"] = 1.0, 1.0, 0, 0
     output.counts[N_TESTS] += 1
     output.counts[N_STEPS] += n_steps
 
@@ -185,6 +185,5 @@ def divide_columns(
 ) -> None:
     for variable in range(len(lists) - 1):
         entries = lists[variable, start:stop]
-        # Every part of a constant list is constant, and nothing else is ever read from one.
-        if rank_of(entries[0]) != rank_of(entries[len(entries) - 1]):
+        if not is_constant(entries):
             divide_list(entries, n_branches, marks, spill, ends)

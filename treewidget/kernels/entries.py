@@ -35,6 +35,12 @@ def case_of(entry: int, target: Target) -> Record:
 
 
 @helper
+def is_constant(entries: Ints) -> bool:
+    """Such a list is never divided, so its rows may be another node's. Read nothing else of it."""
+    return rank_of(entries[0]) == rank_of(entries[len(entries) - 1])
+
+
+@helper
 def count_ones(entries: Ints) -> int:
     """How many of the first BLOCK entries are of the second of two classes."""
     n_ones = 0

@@ -13,6 +13,8 @@ from typing import Any
 import numpy as np
 
 from .compile import helper, kernel
+from .constraints import CENTRE, HIGH, LOW, value_of
+from .criteria import sum_run
 from .division import divide_columns, divide_list, mark_the_rest, may_split
 from .entries import row_of
 from .finders import choose
@@ -25,6 +27,7 @@ from .records import (
     N_TERMS,
     N_TESTS,
     NONE,
+    OF_LEFT,
     OF_NODE,
     UNDECIDED,
     Grower,
@@ -47,6 +50,8 @@ SPAN = np.dtype(
         ("gaps_start", "i8"),  # The parent's rows with gaps, of which it gets that share.
         ("gaps_stop", "i8"),
         ("room", "i8"),  # Where the spare room starts.
+        ("low", "f8"),  # The bounds on its value.
+        ("high", "f8"),
     ]
 )
 
@@ -89,6 +94,8 @@ def grow(
         counts[N_NODES] += 1
         start, stop, depth, room = span["start"], span["stop"], span["depth"], span["room"]
         node["n_branches"], node["n_tests"], node["missing"], node["gain"] = 0, 0, NONE, 0.0
+        low, high = span["low"], span["high"]
+        work.rules[LOW], work.rules[HIGH] = low, high
         if depth >= limits.last_depth:
             continue
         rows = lists[len(lists) - 1, start:stop]
@@ -139,12 +146,32 @@ def grow(
             child["gaps_start"], child["gaps_stop"], child["room"] = gaps_start, stop, room
             child["share"] = weights[branch] / decided if fractional else 1.0 * (branch == heaviest)
             child["depth"], largest = depth + 1, max(largest, ends[branch] - first)
+            child["low"], child["high"] = low, high
             n_pending += 1
+        direction = grower.columns[variable]["direction"] if variable != NONE else 0
+        if direction and output.tests[counts[N_TESTS] - node["n_tests"]]["n_steps"] == 2:
+            _part_bounds(rows, ends, direction, centre, pending[n_pending - 2 : n_pending], search)
         # Merging needs the gaps apart even where no child will be split.
         goes_on = depth + 1 < limits.last_depth and (target.counted or largest >= limits.min_split)
         if goes_on or n_parts > n_branches:
             divide_columns(lists, start, stop, n_parts, marks, grower.spill, ends)
     return n_pending
+
+
+@helper
+def _part_bounds(
+    rows: Ints, ends: Ints, direction: int, centre: float, children: Records, search: Search
+) -> None:
+    """Keep each side of a monotone split to its own side of the middle. The first is on top."""
+    total, rules, middle = search.work.totals[OF_LEFT], search.work.rules, 0.0
+    rules[CENTRE] = centre
+    for branch in range(2):
+        sum_run(rows[: ends[branch]], ends[0] if branch else 0, centre, search.target, total, True)
+        middle += value_of(total, 1.0, total, rules) / 2
+    if middle == middle:
+        children[1 if direction > 0 else 0]["high"] = children[0 if direction > 0 else 1]["low"] = (
+            middle
+        )
 
 
 @helper

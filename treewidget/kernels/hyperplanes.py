@@ -77,7 +77,8 @@ def _move(plane: Plane, reach: float, search: Search) -> float:
     per_step, base = N_BUCKETS / (2 * reach), buckets[0]
     for i in range(n):
         slope = slopes[i] if slopes[i] else 1e-300
-        place = min(max((reach - heights[i] / slope) * per_step + 1, 0.0), N_BUCKETS + 1.0)
+        place = (reach - heights[i] / slope) * per_step + 1
+        place = min(place, N_BUCKETS + 1.0) if place > 0 else 0.0  # NaN must not be an index.
         bucket, at = buckets[np.uint64(place)], np.uint64(SUMS + plane.labels[i])
         rising = 1.0 * (slope > 0)
         cases, mass, value = (

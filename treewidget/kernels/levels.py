@@ -6,6 +6,7 @@ Each search writes to `groups`, indexed by rank, only when it beats `floor`.
 import math
 
 from .compile import helper
+from .constraints import allows
 from .criteria import combine, goodness, set_bound, sum_run
 from .entries import rank_of
 from .records import (
@@ -64,7 +65,9 @@ def order_by(keys: Floats, n_levels: int, order: Ints) -> None:
 
 
 @helper
-def _score(left: Floats, total: Floats, min_leaf: float, target: Target) -> float:
+def _score(left: Floats, total: Floats, min_leaf: float, target: Target, rules: Floats) -> float:
+    if not allows(left, total, rules):
+        return NOT_FOUND
     if left[CASES] < min_leaf or total[CASES] - left[CASES] < min_leaf:
         return NOT_FOUND
     return goodness(left, total, target.criterion, target.costs)
@@ -85,7 +88,7 @@ def cut_by_rate(
     best, n_left = NOT_FOUND, 0
     for i in range(n_levels - 1):
         combine(left, 1.0, work.levels[work.order[i]], left)
-        score = _score(left, total, search.limits.min_leaf, search.target)
+        score = _score(left, total, search.limits.min_leaf, search.target, work.rules)
         if score > floor:
             best, n_left, floor = score, i + 1, score * (1 + TIE)
     if n_left:
@@ -139,7 +142,7 @@ def _try_every_subset(
             deviation = left[k] - part * total[k]
             spread += bound[k] * deviation * deviation
         if spread * (1 + TIE) > floor * left[MASS] * (total[MASS] - left[MASS]):
-            score = _score(left, total, search.limits.min_leaf, target)
+            score = _score(left, total, search.limits.min_leaf, target, work.rules)
             if score > floor:
                 best, best_subset, floor = score, subset, score * (1 + TIE)
     if best_subset:
@@ -196,7 +199,7 @@ def _move_single_levels(
             if not 0 < n_left + change < n_levels:
                 continue
             combine(left, float(change), work.levels[level], left)
-            score = _score(left, total, search.limits.min_leaf, search.target)
+            score = _score(left, total, search.limits.min_leaf, search.target, work.rules)
             if score > best * (1 + TIE):
                 best = score
                 n_left += change

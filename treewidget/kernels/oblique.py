@@ -7,7 +7,7 @@ import numpy as np
 
 from .compile import helper, version_of
 from .division import cut_once, mark_rows, write_test
-from .entries import CLASS_MASK, MISSING_RANK, RANK_SHIFT, case_of, rank_of, row_of
+from .entries import CLASS_MASK, MISSING_RANK, RANK_SHIFT, case_of, is_constant, row_of
 from .finders import Chosen, adopt_choice, choose, choose_greedily
 from .hyperplanes import (
     CASES_OF,
@@ -134,7 +134,7 @@ def _pick_variables(
     for i in range(n_candidates):
         variable = finder.candidates[i]
         entries = lists[variable, start:stop]
-        keys[i] = 1.0 if rank_of(entries[0]) == rank_of(entries[len(entries) - 1]) else 0.0
+        keys[i] = 1.0 if is_constant(entries) else 0.0
         if n_candidates > MAX_TERMS and not keys[i]:
             column = grower.columns[variable]
             keys[i] = -search_variable(
@@ -244,6 +244,8 @@ def _round_terms(exact: float, price: float, finder: Combiner, search: Search) -
     for term in range(n_terms):
         unit = max(unit, abs(kept[term] / scales[term]))
         sign = sign or np.sign(kept[term] / scales[term])  # The first term is positive.
+    if not unit > 0:  # No term varies where it is present.
+        return 0
     for digits in range(1, 5):
         for term in range(n_terms):
             coefficient = kept[term] / scales[term] / unit * sign

@@ -8,7 +8,7 @@ import numpy as np
 from .compile import helper, version_of
 from .criteria import combine, sum_run
 from .cutoffs import allowed_positions, nearest_cutoff
-from .entries import CLASS_MASK, case_of, count_present, rank_of, row_of
+from .entries import CLASS_MASK, case_of, count_present, is_constant, row_of
 from .finders import Chosen, Offer, adopt_offer, choose, offer
 from .levels import order_by, project_on_main_axis, tabulate
 from .records import (
@@ -115,7 +115,7 @@ def _score_variables(
     for variable in range(len(grower.columns)):
         entries = lists[variable, start:stop]
         scores[variable] = levene[variable] = 0.0
-        if rank_of(entries[0]) == rank_of(entries[len(entries) - 1]):
+        if is_constant(entries):
             continue
         n_tested += 1
         if grower.columns[variable]["nominal"]:
@@ -218,7 +218,7 @@ def offer_discriminant(
     finder: Selector, entries: Ints, variable: int, centre: float, grower: Grower, search: Search
 ) -> Offer:
     """Needs `choose` to have seen the node."""
-    if rank_of(entries[0]) == rank_of(entries[len(entries) - 1]):
+    if is_constant(entries):
         return 0.0, 0, NONE
     column, least = grower.columns[variable], search.limits.min_leaf
     if column["nominal"]:

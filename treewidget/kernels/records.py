@@ -51,6 +51,8 @@ NODE = np.dtype(
         ("criterion", "i1"),
         ("method", "i1"),
         ("by_hand", "?"),
+        ("locked", "?"),
+        ("label", "i4"),  # One more than its place among the model's labels, or 0.
         # The rest follows from the fields above.
         ("first_test", "i4"),
         ("parent", "i4"),
@@ -68,6 +70,7 @@ TEST = np.dtype(
         ("n_steps", "i4"),
         ("n_terms", "i4"),
         ("grouped", "?"),  # Steps are levels to match, not the lower ends of bands.
+        ("n_codes", "i4"),  # So many steps come first, each for one special code.
         ("first_step", "i8"),
         ("first_term", "i8"),
     ],
@@ -100,6 +103,7 @@ CASE = np.dtype([("mass", "f8"), ("response", "f8"), ("weight", "f8"), ("cases",
 COLUMN = np.dtype(
     [
         ("first_slot", "i8"),  # Where its levels start in `Work.groups`.
+        ("direction", "i8"),  # In which the prediction must move along it, or 0.
         ("nominal", "?"),
         ("ordinal", "?"),  # It has levels, in an order.
         ("amount", "?"),  # It can be a term of a sum.
@@ -145,6 +149,7 @@ class Work(NamedTuple):
     order: Ints
     keys: Floats
     groups: Bytes  # The branch of each level of each column, by slot.
+    rules: Floats  # See constraints.py.
     cuts: Ints  # The positions at which an ordered variable passes to its next branch.
 
 

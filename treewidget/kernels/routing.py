@@ -33,7 +33,10 @@ def _decide(test: Record, tree: Arrays, values: Floats, row: int) -> int:
         value += tree.terms[i]["coefficient"] * values[tree.terms[i]["variable"], row]
     if value != value:
         return NONE
-    at, n_left = test["first_step"], np.int64(test["n_steps"])
+    at, n_left = test["first_step"] + test["n_codes"], np.int64(test["n_steps"] - test["n_codes"])
+    for i in range(test["first_step"], at):
+        if tree.steps[i]["value"] == value:
+            return int(tree.steps[i]["branch"])
     while n_left > 1:  # The last step at or below the value.
         half = n_left >> 1
         at += half if tree.steps[at + half]["value"] <= value else 0

@@ -7,9 +7,10 @@ neither is compiled until it is used.
 
 from .chance import share_beyond_chance
 from .compile import helper, kernel
+from .constraints import CENTRE, DIRECTION, allows
 from .criteria import class_impurity, combine, goodness, sum_run
 from .cutoffs import allowed_positions, scan_classes, scan_one_sum
-from .entries import case_of, count_present, rank_of
+from .entries import case_of, count_present, is_constant, rank_of
 from .levels import NOT_FOUND, cut_by_rate, group_for_classes, tabulate
 from .median_levels import group_for_medians
 from .medians import fill_median_goodness, place_rows, scan_medians
@@ -80,10 +81,11 @@ def search_variable(
     medians: Medians | None,
 ) -> Found:
     """The best split whose goodness is above `floor`, at the position `only` if there is one."""
-    if rank_of(entries[0]) == rank_of(entries[len(entries) - 1]):
+    if is_constant(entries):
         return 0.0, NONE, NONE
     target, limits, work = search
     total, lacking, nothing = work.totals[OF_NODE], work.totals[OF_GAPS], work.totals[OF_NOTHING]
+    work.rules[CENTRE], work.rules[DIRECTION] = centre, 0.0
     n_present = count_present(entries)
     present, groups = entries[:n_present], work.groups[column["first_slot"] :]
     grouped = column["nominal"] and only == NONE
@@ -93,10 +95,11 @@ def search_variable(
     if n_present < len(entries):
         sum_run(entries, n_present, centre, target, lacking, True)
         policy = min(limits.missing, SURROGATE)  # Fractional cases are set aside just the same.
-        if policy == BRANCH and lacking[CASES] < limits.min_leaf:
-            policy = SIDE  # Too few for a leaf of their own.
+        may_part = allows(lacking, total, work.rules)
+        if policy == BRANCH and (lacking[CASES] < limits.min_leaf or not may_part):
+            policy = SIDE  # They cannot be a leaf of their own.
         smaller = min(lacking[CASES], total[CASES] - lacking[CASES])
-        if policy != SURROGATE and smaller >= limits.min_leaf:
+        if policy != SURROGATE and smaller >= limits.min_leaf and may_part:
             alone = _gaps_against_rest(entries, n_present, target, work.totals, medians)
         if policy != SIDE:
             bonus = max(alone, 0.0)
@@ -104,7 +107,7 @@ def search_variable(
             combine(total, -1.0, lacking, work.totals[OF_PRESENT])
             total = work.totals[OF_PRESENT]
 
-    best, position, missing = 0.0, NONE, NONE
+    best, position, missing, work.rules[DIRECTION] = 0.0, NONE, NONE, column["direction"]
     for gaps in range(LEFT if policy == SIDE else ASIDE, ASIDE if policy == SIDE else ASIDE + 1):
         head = lacking if gaps == LEFT else nothing
         bar = max((floor - bonus) / share, NOT_FOUND / 2)
@@ -124,11 +127,11 @@ def search_variable(
                 score, found = scan_medians(entries, n_present, first, last, gaps, bar, medians)
             elif multiclass is not None:
                 score, found = scan_classes(
-                    present, first, last, head, total, bar, target, work.totals
+                    present, first, last, head, total, bar, target, work.totals, work.rules
                 )
             else:
                 score, found = scan_one_sum(
-                    present, first, last, head, total, centre, bar, target, work.totals
+                    present, first, last, head, total, centre, bar, target, work.totals, work.rules
                 )
         else:
             if medians is not None:

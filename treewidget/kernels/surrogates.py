@@ -6,7 +6,7 @@ import numpy as np
 
 from .compile import helper, kernel
 from .division import write_test
-from .entries import case_of, count_present, rank_of, row_of
+from .entries import case_of, count_present, is_constant, rank_of, row_of
 from .records import (
     MAX_SURROGATES,
     N_STEPS,
@@ -118,7 +118,7 @@ def find_surrogates(
     n_found = 0
     for other in range(len(columns)):
         entries = lists[other, start:stop]
-        if other == variable or rank_of(entries[0]) == rank_of(entries[len(entries) - 1]):
+        if other == variable or is_constant(entries) or columns[other]["direction"]:
             continue
         floor = best[n_found - 1]["agreement"] * whole if n_found == MAX_SURROGATES else majority
         floor *= 1 + TIE

@@ -45,6 +45,8 @@ def _from_scikit_learn(estimator: Any, data: Dataset) -> Structure:
         stack += [(rights[node], 1.0 - gaps_left[node]), (lefts[node], 1.0 * gaps_left[node])]
         position = data.position_of(names[features[node]])
         variable = data.variables[position]
+        if variable.special:
+            raise OptionError(f"tree compares the special codes of {variable.name!r} as amounts.")
         own = [(-np.inf, 0), *([(cutoffs[node], 1)] if cutoffs[node] < np.inf else [])]
         if variable.kind != "number":  # scikit-learn saw booleans and codes as numbers.
             if not variable.levels or not all(
@@ -52,7 +54,7 @@ def _from_scikit_learn(estimator: Any, data: Dataset) -> Structure:
             ):
                 raise DataError(f"tree splits {variable.name!r} as a number, which it is not here.")
             own = [(code, level >= cutoffs[node]) for code, level in enumerate(variable.levels)]
-        tests.append((1.0, 1.0, position, len(own), 0, variable.has_levels, 0, 0))
+        tests.append((1.0, 1.0, position, len(own), 0, variable.has_levels, 0, 0, 0))
         steps += own
     nodes = np.zeros(len(order), NODE)
     nodes["id"], nodes["share"], nodes["n_tests"] = zip(*order, strict=True)

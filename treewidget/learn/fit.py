@@ -15,6 +15,7 @@ from ..model.totals import count, total_up
 from ..parallel import Job
 from ..search.problem import Problem
 from ..search.recipe import Recipe
+from .constraints import enforced
 from .error_pruning import prune_by_errors
 from .growth import grow_tree, with_usual_gains
 from .methods import pruner_of
@@ -81,7 +82,7 @@ def fit(
 ) -> Fit:
     """Run the procedure on the training and test rows of one node, or of the whole table."""
     data = problem.data
-    pruner = pruner_of(options) if prune else "none"
+    pruner = pruner_of(options, recipe) if prune else "none"
     folds = _folds_within(problem, train) if pruner == "cost_complexity" else []
     job.begin(f"Growing {len(folds) + 1} trees" if folds else "Growing the tree", len(folds) + 1)
     n_entries = len(train) * len(problem.lists)
@@ -146,6 +147,11 @@ def _grow_and_trim(
     if structure is not model.structure:
         totals = count(structure, data, train, objective, job)
         model = replace(model, structure=structure, train=totals, test=np.zeros_like(totals))
+        model = (
+            enforced(model, problem.constraints, recipe.low, recipe.high)
+            if problem.constraints
+            else model
+        )
     return with_usual_gains(model, problem)
 
 

@@ -20,6 +20,7 @@ from ..search.problem import Problem
 from ..search.recipe import Recipe
 from ..search.rounding import place_cutoffs
 from ..search.scratch import Scratch, Written
+from .constraints import enforced
 
 # One call divides about so many entries: some milliseconds' work.
 _ENTRIES_PER_CALL = 4_000_000
@@ -36,7 +37,7 @@ def grow_tree(
         train = count(structure, data, sample, objective, job)
     else:
         train = total_up(structure, data, sample, leaves, objective)
-    return Model(
+    model = Model(
         data.variables,
         data.outcome,
         objective,
@@ -44,6 +45,11 @@ def grow_tree(
         train,
         np.zeros_like(train),
         data.columns,
+    )
+    return (
+        enforced(model, problem.constraints, recipe.low, recipe.high)
+        if problem.constraints
+        else model
     )
 
 
@@ -60,14 +66,16 @@ class _Growth:
         self.problem, self.sample, self.objective = problem, sample, objective
         self.recipe, self.final = recipe, final
         self.lists = problem.lists_of(sample, recipe, job)
-        has_gaps = any(variable.has_missing for variable in problem.data.variables)
+        has_gaps = any(variable.has_missing for variable in problem.searched.variables)
         self.divides_cases = has_gaps and recipe.limits.missing == records.FRACTIONAL
         self.target = problem.target(sample, objective, recipe, private=self.divides_cases)
         self.saved_cases = np.empty(len(sample), records.CASE) if self.divides_cases else None
         self.job = job.alone() if self.divides_cases else job.sized(self.lists.size)
         effort = 64**recipe.limits.lookahead * (16 if recipe.method == records.OBLIQUE else 1)
         self.budget = max(_ENTRIES_PER_CALL // len(self.lists) // effort, 1)
-        self.root = np.array([(0, len(sample), 0, 1.0, 0, 0, len(sample))], growth.SPAN)
+        self.root = np.array(
+            [(0, len(sample), 0, 1.0, 0, 0, len(sample), recipe.low, recipe.high)], growth.SPAN
+        )
         self.local = threading.local()
         self.finished: list[Written] = []
 
@@ -77,7 +85,8 @@ class _Growth:
         rows = rows_of(self.lists[-1, : len(self.sample)])
         del self.lists, self.local  # Free the memory before the tree is assembled.
         written = Written.join(self.finished)
-        place_cutoffs(written.arrays, written.below, self.problem.data.variables, self.final)
+        place_cutoffs(written.arrays, written.below, self.problem.searched.variables, self.final)
+        arrays = self.problem.searched.as_variables(written.arrays)
         spans, order = written.spans, np.arange(len(written.spans))
         if not self.divides_cases:
             order = np.argsort(spans["start"] << 32 | spans["depth"], kind="stable")
@@ -85,7 +94,7 @@ class _Growth:
         nodes["id"], nodes["share"] = np.arange(len(nodes)), spans["share"][order]
         nodes["origin"] = nodes["id"]
         nodes["criterion"], nodes["method"] = self.recipe.criterion, self.recipe.method
-        structure = Structure(gather(written.arrays, nodes))
+        structure = Structure(gather(arrays, nodes))
         if self.divides_cases:
             return structure, None
         sizes = (spans["stop"] - spans["start"])[order[structure.leaves]]
@@ -117,11 +126,11 @@ class _Growth:
 
     def _equip_thread(self) -> None:
         local, problem, n = self.local, self.problem, len(self.sample)
-        local.scratch = Scratch(problem, self.target, self.recipe, n)
-        local.grower = local.scratch.new_grower(self.objective, self.job.stop)
+        local.scratch = Scratch(problem, self.target, self.recipe, n, self.objective)
+        local.grower = local.scratch.new_grower(self.job.stop)
         local.finder = new_finder(problem, self.recipe, n, for_list=False)
         if not self.final:  # A held-out row can need a surrogate only for a gap or an unseen level.
-            wanted = [each.has_missing or each.nominal for each in problem.data.variables]
+            wanted = [each.has_missing or each.nominal for each in problem.searched.variables]
             local.grower.columns["wants_surrogates"] = wanted
 
 

@@ -40,8 +40,11 @@ def criteria_for(method: str, has_classes: bool) -> list[str]:
     return sorted(names, key=lambda name: name not in (preset.for_classes, preset.for_regression))
 
 
-def pruner_of(options: Options) -> str:
-    return options.pruning or PRESETS[options.method].pruning
+def pruner_of(options: Options, recipe: Recipe | None = None) -> str:
+    """The tree's own. CHAID has none, so another method that grows in its tree brings one."""
+    own = PRESETS[options.method].pruning
+    guest = PRESETS[METHODS[recipe.method]].pruning if recipe and own == "none" else own
+    return options.pruning or guest
 
 
 def recipe_of(

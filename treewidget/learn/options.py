@@ -13,7 +13,6 @@ from ..data.dataset import DataOptions
 from ..data.frames import as_frame, is_table
 from ..errors import OptionError, some, suggest
 from ..kernels.records import CRITERIA, METHODS, POLICIES
-from ..model.model import Model
 
 KINDS = ("probability", "classification", "regression")
 PRUNERS = ("cost_complexity", "error_based", "stability", "none")
@@ -40,6 +39,9 @@ class Options(DataOptions):
     max_depth: int | None = 30
     max_purity: float = 1.0
     lookahead: int = 0
+    monotone: Mapping[Any, int] | None = None
+    min_positives: int = 0
+    kpis: Any = None
     grow: bool = True
     tree: Any = None
     n_jobs: int = -1
@@ -57,6 +59,7 @@ class Options(DataOptions):
         check_number("confidence", self.confidence, 1e-9, 0.5)
         check_number("alpha", self.alpha, 1e-300, 1)
         check_number("lookahead", self.lookahead, 0, 2, whole=True)
+        check_number("min_positives", self.min_positives, 0, whole=True)
         check_number("se_rule", self.se_rule, 0)
         check_number("max_purity", self.max_purity, 0, 1)
         optional = {
@@ -83,7 +86,14 @@ class Options(DataOptions):
                 raise OptionError(f"There is no option {name!r}. {suggest(name, known)}")
             if name in ("features", "exclude", "categorical") and value is not None:
                 single = isinstance(value, str) or not isinstance(value, Iterable)
-                value = (value,) if single else tuple(value)
+                # A set comes in another order in each process.
+                value = (
+                    (value,)
+                    if single
+                    else tuple(
+                        sorted(value, key=str) if isinstance(value, set | frozenset) else value
+                    )
+                )
             if name == "n_jobs" and value is None:
                 value = 1  # As in scikit-learn.
             is_file = isinstance(value, str) and value.lower().endswith(_FILE_ENDINGS)
@@ -97,8 +107,6 @@ class Options(DataOptions):
         """What the options say of the target, if anything."""
         if self.kind is not None:
             return self.kind != "regression"
-        if isinstance(self.tree, Model) and self.tree.outcome.name == self.target:
-            return bool(self.tree.outcome.classes)
         return False if self.criterion in REGRESSION_CRITERIA else None
 
 

@@ -12,6 +12,7 @@ from ..data.dataset import Dataset
 from ..data.outcome import Outcome
 from ..errors import OptionError, some
 from ..kernels.records import Floats
+from ..model.model import Model
 from ..model.objective import Objective
 from .options import Options, check_choice
 
@@ -35,6 +36,21 @@ def read_objective(data: Dataset, options: Options, criterion: int) -> Objective
     fixed, data_share = _read_priors(options.priors, data)
     objective = Objective(kind, criterion, costs, fixed, data_share, np.ones(n_classes))
     return objective.fitted_to(data.class_weights(data.train)) if objective.adjusted else objective
+
+
+def stakes_of(model: Model) -> dict[str, Any]:
+    """The options under which a tree's counts become its predictions."""
+    objective, classes = model.objective, model.outcome.classes
+    options: dict[str, Any] = {"kind": objective.kind}
+    if objective.by_median:
+        options["criterion"] = "absolute_error"
+    if objective.adjusted:
+        fixed = dict(zip(classes, objective.fixed_priors.tolist(), strict=True))
+        options["priors"] = "mix" if objective.data_share else fixed
+    unusual = np.argwhere(objective.costs != 1 - np.eye(len(classes)))
+    if len(unusual):
+        options["costs"] = {(classes[a], classes[p]): objective.costs[a, p] for a, p in unusual}
+    return options
 
 
 def _read_priors(priors: Any, data: Dataset) -> tuple[Floats, float]:

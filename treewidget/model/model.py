@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 from ..data.outcome import Outcome
 from ..data.variables import Variable
 from ..errors import OptionError
-from ..kernels.records import WEIGHT, Bools, Floats, Ints
+from ..kernels.records import CASES, WEIGHT, Bools, Floats, Ints
 from .objective import Objective
 from .structure import Structure
+
+_FEW_LEVELS = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,18 +28,31 @@ class Model:
     train: Floats  # Totals, by position.
     test: Floats
     columns: tuple[Hashable, ...] = ()  # All of the data's, which new columns must not clash with.
+    labels: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         self.train.flags.writeable = self.test.flags.writeable = False
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Model, tuple(getattr(self.bare(), name) for name in self.__dataclass_fields__)
+        bare = self.bare()
+        return Model, tuple(getattr(bare, name) for name in self.__dataclass_fields__)
 
     def bare(self) -> "Model":
-        """Without the levels of unused variables, which may be people's names."""
-        used = set(self.structure.used_variables().tolist())
-        kept = (v if at in used else replace(v, levels=()) for at, v in enumerate(self.variables))
-        return replace(self, variables=tuple(kept))
+        """Without levels that may be people's names: those of unused variables, and those of an
+        identifier that no test lists.
+        """
+        used, variables, structure = self.structure.used_variables(), [], self.structure
+        for at, variable in enumerate(self.variables):
+            kept: Any = range(len(variable.levels)) if at in used else ()
+            if variable.nominal and len(kept) > max(self.train[0, CASES] / 2, _FEW_LEVELS):
+                structure, kept = structure.with_listed_levels(at)
+            whole = len(kept) == len(variable.levels)
+            variables.append(
+                variable
+                if whole
+                else replace(variable, levels=tuple(variable.levels[k] for k in kept))
+            )
+        return replace(self, variables=tuple(variables), structure=structure)
 
     def same_as(self, other: "Model") -> bool:
         """Totals may differ by rounding, which depends on the order of the rows."""
@@ -57,7 +72,7 @@ class Model:
 
     def _meaning(self) -> tuple[Any, ...]:
         used = [self.variables[variable] for variable in self.structure.used_variables()]
-        return self.outcome.classes, [(each.name, each.kind, each.levels) for each in used]
+        return self.objective.kind, self.outcome.classes, [(v.name, v.kind, v.levels) for v in used]
 
     @property
     def n_leaves(self) -> int:
@@ -114,6 +129,25 @@ class Model:
 
     def numbered(self, ids: Ints) -> "Model":
         return replace(self, structure=self.structure.with_fields(id=ids))
+
+    def annotated(self, at: int, **fields: Any) -> "Model":
+        columns = {name: self.structure.nodes[name].copy() for name in fields}
+        for name, value in fields.items():
+            columns[name][at] = value
+        return replace(self, structure=self.structure.with_fields(**columns))
+
+    def labelled(self, at: int, text: str) -> "Model":
+        labels = (*self.labels, text) if text else self.labels
+        return replace(self, labels=labels).annotated(at, label=len(labels) if text else 0)
+
+    @cached_property
+    def label_texts(self) -> NDArray[Any] | None:
+        """By position: its own label, else the nearest ancestor's. None if no node has one."""
+        numbers = self.structure.nodes["label"].copy()
+        own = np.flatnonzero(numbers)
+        for at, number in zip(own.tolist(), numbers[own], strict=True):
+            numbers[at : self.structure.end(at)] = number
+        return np.array(["", *self.labels], object)[numbers] if len(own) else None
 
     def pruned(self, at: int) -> "Model":
         splits = ~self.structure.is_leaf

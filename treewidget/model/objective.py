@@ -76,7 +76,9 @@ class Objective:
 
     def class_losses(self, totals: Floats) -> Floats:
         """By node and actual class: the loss of a case, if the node were its leaf."""
-        probabilities = self.probabilities(totals)
+        return self.losses_of(self.probabilities(totals))
+
+    def losses_of(self, probabilities: Floats) -> Floats:
         if self.kind == "classification":
             return np.ascontiguousarray(self.costs.T[self.decide(probabilities)])
         squares = np.einsum("nk,nk->n", probabilities, probabilities)

@@ -24,6 +24,7 @@ class Test:
     terms: tuple[tuple[float, int], ...] = ()  # Coefficient and variable.
     agreement: float = 1.0
     credit: float = 1.0
+    codes: tuple[tuple[float, int], ...] = ()  # Each special code, and its branch or NONE.
 
     @staticmethod
     def at(variable: int, cutoffs: Sequence[float]) -> "Test":
@@ -37,16 +38,19 @@ class Test:
 
     @staticmethod
     def read(record: Record, steps: Records, terms: Records) -> "Test":
-        agreement, credit, variable, n_steps, n_terms, grouped, first_step, first_term = (
+        agreement, credit, variable, n_steps, n_terms, grouped, n_codes, first_step, first_term = (
             record.item()
         )
-        values, branches = zip(*steps[first_step : first_step + n_steps].tolist(), strict=True)
+        own = steps[first_step : first_step + n_steps].tolist()
+        values, branches = zip(*own[n_codes:], strict=True)
         own_terms = tuple(terms[first_term : first_term + n_terms].tolist())
-        return Test(variable, values, branches, grouped, own_terms, agreement, credit)
+        return Test(
+            variable, values, branches, grouped, own_terms, agreement, credit, tuple(own[:n_codes])
+        )
 
     @property
     def n_branches(self) -> int:
-        return max(self.branches) + 1
+        return max([*self.branches, *(branch for _, branch in self.codes)]) + 1
 
     @property
     def cutoffs(self) -> tuple[float, ...]:

@@ -17,7 +17,7 @@ from .splits import Split, Test
 
 _COMPARED = (
     ["id", "n_branches", "missing", "n_tests"],
-    ["variable", "grouped", "n_steps", "n_terms"],
+    ["variable", "grouped", "n_steps", "n_terms", "n_codes"],
     ["value", "branch"],
     ["coefficient", "variable"],
 )
@@ -47,10 +47,24 @@ class Structure:
                 nodes[field][0] = getattr(split, field)
             nodes["n_tests"][0] = len(tests)
         records = [
-            (t.agreement, t.credit, t.variable, len(t.values), len(t.terms), t.grouped, 0, 0)
+            (
+                t.agreement,
+                t.credit,
+                t.variable,
+                len(t.codes + t.values),
+                len(t.terms),
+                t.grouped,
+                len(t.codes),
+                0,
+                0,
+            )
             for t in tests
         ]
-        steps = [step for test in tests for step in zip(test.values, test.branches, strict=True)]
+        steps = [
+            step
+            for test in tests
+            for step in (*test.codes, *zip(test.values, test.branches, strict=True))
+        ]
         terms = [term for test in tests for term in test.terms]
         return Structure(
             Arrays(nodes, np.array(records, TEST), np.array(steps, STEP), np.array(terms, TERM))
@@ -59,12 +73,13 @@ class Structure:
     def __len__(self) -> int:
         return len(self.nodes)
 
+    def signature(self) -> bytes:
+        """What `same_as` compares exactly."""
+        fields = zip(self.arrays, _COMPARED, strict=True)
+        return b"".join(array[name].tobytes() for array, names in fields for name in names)
+
     def same_as(self, other: "Structure") -> bool:
-        alike = all(
-            np.array_equal(mine[field], theirs[field])
-            for mine, theirs, fields in zip(self.arrays, other.arrays, _COMPARED, strict=True)
-            for field in fields
-        )
+        alike = len(self) == len(other) and self.signature() == other.signature()
         return alike and np.allclose(self.nodes["share"], other.nodes["share"], rtol=1e-9, atol=0)
 
     @cached_property
@@ -134,6 +149,16 @@ class Structure:
         """Those of the splits whose ancestors are all among them too."""
         return np.asarray(splits & ~self._under(~splits))
 
+    def above(self, marked: Bools) -> Bools:
+        """Which nodes have a marked one below them."""
+        so_far = np.append(0, np.cumsum(marked))
+        return np.asarray(so_far[self.nodes["end"]] > so_far[1:])
+
+    def subtree(self, at: int) -> "Structure":
+        nodes = join_records([self.nodes[at : self.end(at)]])
+        nodes["share"][0] = 1.0
+        return Structure(gather(self.arrays, nodes))
+
     def _under(self, tops: Bools) -> Bools:
         """Which nodes are below any of these."""
         at = np.flatnonzero(tops)
@@ -163,7 +188,7 @@ class Structure:
         new = join_records([branch.nodes])
         new["id"] = self.ids.max() + np.arange(len(new))
         new["origin"] = NONE
-        for field in ("id", "share", "origin"):
+        for field in ("id", "share", "origin", "locked", "label"):
             new[field][0] = self.nodes[field][at]
         parts = [
             gather(self.arrays, self.nodes[:at]),
@@ -179,6 +204,15 @@ class Structure:
         return Structure(gather(self.arrays, nodes))
 
     # --- Routing.
+
+    def with_listed_levels(self, variable: int) -> tuple["Structure", list[int]]:
+        """The same tree with just the levels that it tests, renumbered, and their old codes."""
+        arrays = gather(self.arrays, join_records([self.nodes]))
+        own = np.repeat(arrays.tests["variable"] == variable, arrays.tests["n_steps"])
+        codes, arrays.steps["value"][own] = np.unique(
+            arrays.steps["value"][own], return_inverse=True
+        )
+        return Structure(arrays), [int(code) for code in codes]
 
     def with_variables(self, used: Ints, positions: Ints) -> "Structure":
         """The same tree over another matrix, which has the `used` variables at `positions`."""
@@ -200,6 +234,7 @@ class Structure:
         test = tests.take(nodes["first_test"][at])
         upper = test["first_step"] + test["n_steps"] - 1
         plain = (test["n_steps"] == 2) & (test["variable"] != NONE) & ~test["grouped"]
+        plain &= test["n_codes"] == 0
         plain &= (steps["branch"][upper] == 1) & (steps["branch"][upper - 1] == 0)
         at = at[plain]
         hops["variable"][at] = test["variable"][plain]

@@ -14,15 +14,26 @@ class Range(NamedTuple):
     low: float = -math.inf
     high: float | None = None
     missing: bool = False
+    codes: frozenset[float] = frozenset()  # The special codes that meet it. The range takes none.
+
+    @property
+    def has_amounts(self) -> bool:
+        return self.high is None or self.low < self.high
 
     @property
     def has_values(self) -> bool:
-        return self.high is None or self.low < self.high
+        return self.has_amounts or bool(self.codes)
 
     def meet(self, other: "Range") -> "Range":
         highs = [high for high in (self.high, other.high) if high is not None]
         missing = self.missing and other.missing
-        return Range(self.variable, max(self.low, other.low), min(highs, default=None), missing)
+        return Range(
+            self.variable,
+            max(self.low, other.low),
+            min(highs, default=None),
+            missing,
+            self.codes & other.codes,
+        )
 
 
 class Levels(NamedTuple):
@@ -41,11 +52,12 @@ class Levels(NamedTuple):
 
 
 class Linear(NamedTuple):
-    """low <= the sum of coefficient times variable < high. Any missing term fails it."""
+    """low <= the sum of coefficient times variable < high."""
 
     terms: tuple[tuple[float, int], ...]
     low: float
     high: float | None
+    missing: bool = False  # It is met instead if a term is missing, or infinities cancel.
 
 
 class AnyOf(NamedTuple):

@@ -43,7 +43,9 @@ def decided(
         return [Linear(test.terms, low, high) for low, high in bands]
     variable = variables[test.variable]
     if not variable.has_levels:
-        return [Range(test.variable, low, high) for low, high in bands]
+        special = frozenset(code for code, to in test.codes if to == branch)
+        bands = bands or [(0.0, 0.0)] * bool(special)
+        return [Range(test.variable, low, high, codes=special) for low, high in bands]
     if test.grouped:
         codes = [int(low) for low, _ in bands]
     else:
@@ -57,19 +59,22 @@ def _undecided(test: Test, variables: Sequence[Variable], as_seen: bool) -> Cond
         variable = variables[position]
         missing = variable.has_missing or not as_seen
         if not variable.has_levels:
-            return all_of((Range(position, 0.0, 0.0, missing),))
+            unplaced = frozenset(code for code, to in test.codes if to == NONE)
+            return all_of((Range(position, 0.0, 0.0, missing, unplaced),))
         every = frozenset(range(len(variable.levels)))
         unlisted = every.difference(map(int, test.values)) if test.grouped else frozenset()
         return all_of((Levels(position, unlisted, missing),))
 
+    if test.terms and not as_seen:
+        return (Linear(test.terms, 0.0, 0.0, missing=True),)
     return any_of(map(lacking, test.variables))
 
 
 def _either(known: Range | Levels | Linear, undecided: object) -> Range | Levels:
     if isinstance(known, Levels) and isinstance(undecided, Levels):
         return Levels(known.variable, known.codes | undecided.codes, undecided.missing)
-    assert isinstance(known, Range)
-    return known._replace(missing=True)
+    assert isinstance(known, Range) and isinstance(undecided, Range)
+    return known._replace(missing=undecided.missing, codes=known.codes | undecided.codes)
 
 
 def walk(model: Model, as_seen: bool) -> Iterator[tuple[int, Condition, Condition]]:

@@ -108,7 +108,7 @@ def cutoff_curve(
     if not len(node.train):
         return Curve(nothing, nothing, nothing, nothing, nothing > 0, nothing, np.zeros(1))
     scan = _Scan(node, node.train, node.sorted_list(variable), node.target)
-    values = problem.data.values[variable][scan.rows[: scan.n_present]]
+    values = problem.searched.values[variable][scan.rows[: scan.n_present]]
     positions = np.flatnonzero(values[1:] != values[:-1]) + 1
     if window:
         positions = positions[
@@ -126,7 +126,7 @@ def cutoff_curve(
         kept = _thin(values[positions], goodness, allowed, most)
         positions, goodness, gaps = positions[kept], goodness[kept], gaps[kept]
         n_left, allowed = n_left[kept], allowed[kept]
-    described = problem.data.variables[variable]
+    described = problem.searched.variables[variable]
     cutoffs = cutoffs_between(described, values[positions - 1], values[positions])
 
     test_goodness = np.full(len(positions), np.nan)
@@ -158,14 +158,18 @@ def _best_place_for_gaps(
 
 def _on_test_rows(node: NodeSearch, variable: int, cutoffs: Floats, gaps: Ints) -> Floats:
     data, rows = node.problem.data, node.test.rows
-    listed = sort_into(np.empty_like(rows), data.values[variable], rows, data.labels)
+    listed = sort_into(
+        np.empty_like(rows), node.problem.searched.values[variable], rows, data.labels
+    )
     scan = _Scan(
         node,
         node.test,
         listed,
         node.problem.target(node.test, node.problem.testing_objective, node.recipe),
     )
-    positions = np.searchsorted(data.values[variable][scan.rows[: scan.n_present]], cutoffs)
+    positions = np.searchsorted(
+        node.problem.searched.values[variable][scan.rows[: scan.n_present]], cutoffs
+    )
     goodness = np.empty(len(cutoffs))
     for place in np.flatnonzero(np.bincount(gaps)):
         goodness[gaps == place] = scan.goodness(positions[gaps == place], int(place))

@@ -10,13 +10,13 @@ from ..parallel import Job
 _MOST_COUNTED = 4096  # More places to write to at once would not stay in the cache.
 
 
-def sort_columns(data: Dataset, job: Job) -> Ints:
-    """For each variable, the entries of the training rows in order of value."""
-    lists = np.empty((len(data.variables), len(data.train)), np.int64)
+def sort_columns(values: Floats, data: Dataset, job: Job) -> Ints:
+    """For each column, the entries of the training rows in order of value."""
+    lists = np.empty((len(values), len(data.train)), np.int64)
     job.begin("Sorting the columns", len(lists))
 
     def sort(variable: int) -> None:
-        sort_into(lists[variable], data.values[variable], data.train.rows, data.labels)
+        sort_into(lists[variable], values[variable], data.train.rows, data.labels)
         job.advance(1)
 
     job.sized(lists.size).map(sort, range(len(lists)))

@@ -28,8 +28,8 @@ def complete(node: NodeSearch, test: Test, missing: int | None, job: Job) -> Spl
     if n_branches > MAX_BRANCHES:
         raise OptionError(f"A split can have at most {MAX_BRANCHES} branches.")
     # Importance adds gains up, so all are in the units of the tree's own criterion.
-    usual = node.problem.recipe
-    judge = node if node.recipe.criterion == usual.criterion else replace(node, recipe=usual)
+    usual = replace(node.recipe, method=records.CART, criterion=node.problem.objective.criterion)
+    judge = node if node.recipe == usual else replace(node, recipe=usual)
     branches = decide(node, (test,), n_branches, job)
     has_gaps = bool(np.any(branches == n_branches))
     if missing is None and has_gaps and policy not in (records.SURROGATE, records.FRACTIONAL):
@@ -117,7 +117,7 @@ def _surrogates(
 ) -> list[Test]:
     problem, n, scratch = node.problem, len(node.train), node.new_scratch()
     lists = problem.lists_of(node.train, node.recipe, job)
-    grower = scratch.new_grower(problem.objective, job.stop)
+    grower = scratch.new_grower(job.stop)
     grower.marks[node.train.rows] = np.where(branches == n_branches, UNDECIDED, branches)
     assert scratch.stand_ins is not None
     add_surrogates(

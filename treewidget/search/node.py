@@ -67,13 +67,18 @@ class NodeSearch:
         if not parts:
             return []
         written = Written.join(parts)
-        place_cutoffs(written.arrays, written.below, self.problem.data.variables, readable=True)
-        return [Test.read(record, written.steps, written.terms) for record in written.tests]
+        place_cutoffs(written.arrays, written.below, self.problem.searched.variables, readable=True)
+        _, tests, steps, terms = self.problem.searched.as_variables(written.arrays)
+        return [Test.read(record, steps, terms) for record in tests]
 
     def ranking(self, job: Job) -> list[Candidate]:
         """Every variable's best split, best first. Ties go to the earlier column."""
         if not self._ranked:
-            found = sorted(self._candidates(job), key=lambda candidate: -candidate.goodness)
+            found = sorted(self._candidates(job), key=lambda each: (-each.goodness, not each.test))
+            found = list(
+                {each.variable: each for each in found[::-1]}.values()
+            )  # Amounts or codes.
+            found.sort(key=lambda candidate: -candidate.goodness)
             tiers, leader = {}, np.inf
             for each in found:
                 leader = each.goodness if each.goodness * (1 + TIE) < leader else leader
@@ -82,14 +87,15 @@ class NodeSearch:
         return self._ranked
 
     def candidate(self, variable: int, job: Job) -> Candidate:
-        if self._ranked or self.recipe.makes_offers or not len(self.train):
+        has_codes = self.problem.data.variables[variable].special
+        if self._ranked or self.recipe.makes_offers or has_codes or not len(self.train):
             return next(each for each in self.ranking(job) if each.variable == variable)
         return self._best_binary([variable])[0]
 
     def _candidates(self, job: Job) -> list[Candidate]:
         variables = range(len(self.problem.lists))
         if not len(self.train):
-            return [Candidate(variable) for variable in variables]
+            return [Candidate(owner) for owner in self.problem.searched.owners]
         if self.recipe.makes_offers:
             return self._offered(job)
         job = job.sized(self.problem.lists.size)
@@ -107,35 +113,39 @@ class NodeSearch:
     def _choose(self, job: Job) -> tuple[Candidate, "_Chooser"]:
         problem, n = self.problem, len(self.train)
         scratch = Scratch(problem, self.target, self.recipe.within(max_depth=3), n)
-        grower = scratch.new_grower(problem.objective, job.stop)
+        grower = scratch.new_grower(job.stop)
         finder = new_finder(problem, self.recipe, n, for_list=True)
         lists = problem.lists_of(self.train, self.recipe, job)
         centre, impurity = scratch.enter(lists[-1])
-        score, variable, n_branches, missing = choose(
+        score, _, n_branches, missing = choose(
             *(finder, lists, 0, n, 0, centre, impurity, scratch.output, grower),
             *(scratch.search, scratch.multiclass, scratch.medians),
         )
         job.check()
         tests = self.read_tests([scratch.collect()])
-        chosen = Candidate(variable, score, tests[0], missing) if n_branches else Candidate(NONE)
+        chosen = (
+            Candidate(tests[0].variable, score, tests[0], missing)
+            if n_branches
+            else Candidate(NONE)
+        )
         return chosen, _Chooser(finder, lists, centre, grower, scratch)
 
     def _offered(self, job: Job) -> list[Candidate]:
         finder, lists, centre, grower, scratch = self._choose(job)[1]
-        found, written = [], []
+        found, written = [], {}
         for variable, score in enumerate(finder.scores.tolist()):
             listed = lists[variable]
             _, n_groups, missing = offer(finder, listed, variable, centre, grower, scratch.search)
             found.append(Candidate(variable, score if n_groups else 0.0, missing=missing))
             if n_groups:
-                written.append(self._write(scratch, listed, variable, n_groups))
+                written[variable] = self._write(scratch, listed, variable, n_groups)
         return self._with_tests(found, written)
 
     def _best_binary(self, variables: Sequence[int]) -> list[Candidate]:
         scratch, room = self.new_scratch(), np.empty(len(self.train), np.int64)
         centre, impurity = scratch.enter(self.plain_list)
         extras = scratch.search, scratch.multiclass, scratch.medians
-        found, written = [Candidate(variable) for variable in variables], []
+        found, written = [Candidate(variable) for variable in variables], {}
         for i, variable in enumerate(variables):
             listed, column = self.sorted_list(variable, room), self.problem.columns[variable]
             for floor in (ZERO * impurity, -1.0):  # A split that gains nothing is still a split.
@@ -145,7 +155,7 @@ class NodeSearch:
                 if position != NONE:
                     scratch.search.work.cuts[0] = position
                     n_groups = 1 if position == count_present(listed) else 2
-                    written.append(self._write(scratch, listed, variable, n_groups))
+                    written[variable] = self._write(scratch, listed, variable, n_groups)
                     found[i] = Candidate(variable, score * (floor > 0), missing=missing)
                     break
         guesses = scratch.multiclass is not None or scratch.medians is not None
@@ -155,13 +165,23 @@ class NodeSearch:
         ]
 
     def _write(self, scratch: Scratch, listed: Ints, variable: int, n_groups: int) -> Written:
-        column, values = self.problem.columns[variable], self.problem.data.values[variable]
+        column, values = self.problem.columns[variable], self.problem.searched.values[variable]
         write_test(listed, variable, column, values, n_groups, scratch.search.work, scratch.output)
         return scratch.collect()
 
-    def _with_tests(self, found: list[Candidate], written: list[Written]) -> list[Candidate]:
-        tests = {test.variable: test for test in self.read_tests(written)}
-        return [replace(each, test=tests.get(each.variable)) for each in found]
+    def _with_tests(self, found: list[Candidate], written: dict[int, Written]) -> list[Candidate]:
+        tests = iter(
+            self.read_tests([written[each.variable] for each in found if each.variable in written])
+        )
+        owners = self.problem.searched.owners
+        return [
+            replace(
+                each,
+                variable=owners[each.variable],
+                test=next(tests) if each.variable in written else None,
+            )
+            for each in found
+        ]
 
 
 class _Chooser(NamedTuple):

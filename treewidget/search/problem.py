@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,24 +12,35 @@ from ..kernels import entries, records
 from ..kernels.records import Bools, Floats, Ints, Records, Target
 from ..model.objective import Objective
 from ..parallel import Job
+from .columns import Columns
 from .lists import count_present, rows_of, sort_into
 from .recipe import Recipe
 
 MANY_LEVELS = 32
 
 
+class Constraints(NamedTuple):
+    directions: dict[int, int]  # By variable.
+    min_positives: float
+
+    def __bool__(self) -> bool:
+        return bool(self.directions or self.min_positives)
+
+
 @dataclass(frozen=True, eq=False)
 class Problem:
     data: Dataset
-    lists: Ints  # The training rows, sorted by each variable.
+    searched: Columns
+    lists: Ints  # The training rows, sorted by each of those.
     objective: Objective
     recipe: Recipe  # The tree's own.
+    constraints: Constraints
 
     @cached_property
     def level_counts(self) -> Ints:
         """How many levels each nominal variable has in the training rows."""
         counts = np.zeros(len(self.lists), np.int64)
-        for position, variable in enumerate(self.data.variables):
+        for position, variable in enumerate(self.searched.variables):
             if variable.nominal:
                 listed = self.lists[position]
                 n_present = count_present(listed)
@@ -41,19 +53,25 @@ class Problem:
     def columns(self) -> Records:
         columns, counts = np.zeros(len(self.lists), records.COLUMN), self.level_counts
         columns["first_slot"] = np.cumsum(counts) - counts
-        columns["nominal"] = [variable.nominal for variable in self.data.variables]
-        columns["ordinal"] = [variable.kind == "ordered" for variable in self.data.variables]
+        columns["nominal"] = [variable.nominal for variable in self.searched.variables]
+        columns["ordinal"] = [variable.kind == "ordered" for variable in self.searched.variables]
         columns["amount"] = [self._is_amount(position) for position in range(len(columns))]
         columns["many_levels"] = counts > MANY_LEVELS
         columns["wants_surrogates"] = True
+        for position, direction in self.constraints.directions.items():
+            columns["direction"][position], columns["amount"][position] = direction, False
         return columns
 
     def _is_amount(self, variable: int) -> bool:
         """Infinities would make sums that are no number."""
         present = self.lists[variable, : count_present(self.lists[variable])]
-        if self.data.variables[variable].kind != "number" or not len(present):
+        if (
+            self.searched.variables[variable].kind != "number"
+            or not len(present)
+            or self.searched.variables[variable].special
+        ):
             return False
-        return bool(np.all(abs(self.data.values[variable][rows_of(present[[0, -1]])]) < 1e100))
+        return bool(np.all(abs(self.searched.values[variable][rows_of(present[[0, -1]])]) < 1e100))
 
     @cached_property
     def mass_per_weight(self) -> float:

@@ -1,5 +1,6 @@
 """How a node is searched."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -21,6 +22,8 @@ class Recipe:
     alpha: float = 0.05
     exhaustive: bool = False
     seed: int = 0
+    low: float = -math.inf  # The bounds that `monotone` puts on the node's values.
+    high: float = math.inf
     combining: tuple[int, ...] = ()  # The variables of an oblique split, if the user names them.
 
     @property

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels import records
+from ..kernels.constraints import ACTIVE, HIGH, LEAST_POSITIVE, LOW, POSITIVE, PRIORS
 from ..kernels.growth import SPAN
 from ..kernels.records import (
     Arrays,
@@ -51,8 +52,17 @@ class Written(NamedTuple):
 
 
 class Scratch:
-    def __init__(self, problem: Problem, target: Target, recipe: Recipe, n_listed: int) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        target: Target,
+        recipe: Recipe,
+        n_listed: int,
+        objective: Objective | None = None,
+    ) -> None:
         self._problem, self._recipe, self._n_listed = problem, recipe, n_listed
+        self._objective = objective = objective or problem.objective
+        self._priors = objective.multipliers / multipliers_for(objective, recipe)
         self._width = width = records.SUMS + max(target.n_classes, 1)
         self._n_levels = n_levels = int(problem.level_counts.max(initial=0)) + 2
         work = Work(
@@ -63,6 +73,7 @@ class Scratch:
             keys=np.empty(n_levels),
             # The last slots belong to no column: they hold a grouping while it is tried.
             groups=np.empty(int(problem.level_counts.sum()) + n_levels, np.uint8),
+            rules=self._new_rules(),
             cuts=np.empty(_N_MARKS, np.int64),
         )
         self.search = Search(target, recipe.limits, work)
@@ -76,6 +87,22 @@ class Scratch:
     @property
     def node_totals(self) -> Floats:
         return np.asarray(self.search.work.totals[records.OF_NODE])
+
+    def _new_rules(self) -> Floats:
+        problem, recipe = self._problem, self._recipe
+        positive, rules = problem.data.outcome.positive, np.append(np.zeros(PRIORS), self._priors)
+        # A finder with a search of its own cannot keep to them, and its tree is pruned to them.
+        rules[ACTIVE] = bool(problem.constraints) and not recipe.makes_offers
+        rules[LOW], rules[HIGH], rules[POSITIVE], rules[LEAST_POSITIVE] = (
+            recipe.low,
+            recipe.high,
+            positive,
+            -np.inf,
+        )
+        if problem.constraints.min_positives:
+            unit = multipliers_for(self._objective, recipe)[positive] * problem.mass_per_weight
+            rules[LEAST_POSITIVE] = (problem.constraints.min_positives - 1e-6) * unit
+        return rules
 
     def _new_medians(self) -> Medians:
         n = self._n_listed + 1
@@ -91,11 +118,11 @@ class Scratch:
             errors=np.empty((records.MAX_SUBSET_LEVELS + 1, 3)),
         )
 
-    def new_grower(self, objective: Objective, cancelled: Bytes) -> Grower:
+    def new_grower(self, cancelled: Bytes) -> Grower:
         return Grower(
             columns=self._problem.columns.copy(),
-            values=self._problem.data.values,
-            priors=objective.multipliers / multipliers_for(objective, self._recipe),
+            values=self._problem.searched.values,
+            priors=self._priors,
             cancelled=cancelled,
             marks=np.empty(self._problem.data.n_rows, np.uint8),
             spill=np.empty(self._n_listed + 1, np.int64),

@@ -1,16 +1,18 @@
 """Answering the browser's requests."""
 
 import asyncio
+import base64
 import logging
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import OptionError, TreeWidgetError
 from ..parallel import Cancelled, Job
 from ..workbench import edits
 from ..workbench.edits import State
-from ..workbench.script import Call
 from ..workbench.waiting import TICK_SECONDS, in_background, stage_of
 from .protocol import Edits, Queries, offers, to_json
 
@@ -19,15 +21,16 @@ if TYPE_CHECKING:
 
 Reply = Callable[..., None]
 
-_LONG_EDITS = ("grow", "configure")
-_OWN_METHODS = ("undo", "redo", "store", "restore", "recover")
+_OWN_METHODS = ("undo", "redo", "store", "restore")
+_SLOW_QUERIES = ("stability", "price")  # They run beside the clicks, and give way to them.
 _log = logging.getLogger("treewidget")
 
 
 class Clicks:
     def __init__(self, explorer: "TreeExplorer") -> None:
         self._explorer = explorer
-        self._running: tuple[Job, asyncio.Task[None]] | None = None
+        self._jobs: dict[str, Job] = {}  # The edit and the slow queries that are under way.
+        self._tasks: set[asyncio.Task[None]] = set()
 
     def receive(self, _: object, message: Any, buffers: object) -> None:
         if not isinstance(message, dict):
@@ -41,57 +44,106 @@ class Clicks:
         with self.reporting(reply, loudly=not offers(Queries, message.get("name"))):
             self._answer(message["name"], message["arguments"], message["revision"], reply)
 
-    def cancel(self) -> None:
-        if self._running:
-            self._running[0].cancel()
+    def cancel(self, *names: str) -> None:
+        for name, job in self._jobs.items():
+            if name in names or not names:
+                job.cancel()
 
     def _answer(self, name: str, arguments: dict[str, Any], revision: int, reply: Reply) -> None:
         explorer = self._explorer
         with explorer._editing:
-            state, current = explorer._state, revision == explorer.view["revision"]
+            state, current = explorer._shown, revision == explorer.view["revision"]
+        if name == "node" or not offers(Queries, name):
+            self.cancel(*_SLOW_QUERIES)
         if name == "cancel":
             self.cancel()
             reply(result=None)
         elif offers(Queries, name) and (current or name == "plotly"):
-            result = getattr(Queries(state, explorer._stored), name)(**arguments)
-            reply(result) if isinstance(result, bytes) else reply(result=to_json(result))
+            self._query(state, name, arguments, reply)
         elif offers(Queries, name):
             reply(stale=True)
-        elif self._running:
+        elif "edit" in self._jobs:
             raise OptionError("A tree is still being grown. Wait for it, or cancel it.")
         elif name in _OWN_METHODS:
             getattr(explorer, name)(**arguments)
             reply(result=None)
+        elif name == "evaluate":
+            self._evaluate(**arguments)
+            reply(result=None)
+        elif name == "recover":
+            self._edit(state, explorer._replay(explorer._earlier[arguments["which"]]), reply)
         elif not offers(Edits, name):
             raise OptionError(f"There is no request {name!r}.")
         elif not current:  # The node that was clicked may be another one by now.
             raise OptionError("The tree changed before that click arrived. Try it again.")
         else:
-            self._edit(state, getattr(Edits(state), name)(**arguments), reply)
+            call = getattr(Edits(state), name)(**arguments)
+            self._edit(state, lambda state, job: edits.apply(state, call, job), reply)
 
-    def _edit(self, state: State, call: Call, reply: Reply) -> None:
+    def _query(self, state: State, name: str, arguments: dict[str, Any], reply: Reply) -> None:
+        def work(job: Job) -> Any:
+            queries = Queries(state, self._explorer._stored, self._explorer._evaluation, job)
+            return getattr(queries, name)(**arguments)
+
+        def finish(result: Any) -> None:
+            reply(result) if isinstance(result, bytes) else reply(result=to_json(result))
+
         job = state.study.new_job()
-        slow = call.name in _LONG_EDITS or state.study.options.lookahead
-        if slow and (loop := _running_loop()):
-            self._running = job, loop.create_task(self._edit_in_background(state, call, job, reply))
+        if name in _SLOW_QUERIES:
+            self._start(name, job, work, finish, reply)
         else:
-            self._explorer._commit(state, edits.apply(state, call, job))
+            finish(work(job))
+
+    def _edit(self, state: State, edit: Callable[[State, Job], State], reply: Reply) -> None:
+        def finish(new: State) -> None:
+            self._explorer._commit(state, new)
             reply(result=None)
 
-    async def _edit_in_background(self, state: State, call: Call, job: Job, reply: Reply) -> None:
+        self._start("edit", state.study.new_job(), lambda job: edit(state, job), finish, reply)
+
+    def _evaluate(self, file: str, content: str, by: str) -> None:
+        """The browser sends a file's content, never a path, which would open the kernel's disk."""
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "new.parquet" if file.endswith(".parquet") else "new.csv")
+            path.write_bytes(base64.b64decode(content))
+            self._explorer.evaluate(path, by or None)
+
+    def _start(
+        self,
+        name: str,
+        job: Job,
+        work: Callable[[Job], Any],
+        finish: Callable[[Any], None],
+        reply: Reply,
+    ) -> None:
         """Only the work leaves this thread: comms and the user's callbacks belong here."""
-        with self.reporting(reply, loudly=True):
-            try:
-                future = asyncio.wrap_future(in_background(lambda: edits.apply(state, call, job)))
-                future.add_done_callback(lambda done: done.exception())  # Seen, even if cancelled.
-                while (await asyncio.wait([future], timeout=TICK_SECONDS * 1.5))[1]:
+
+        async def watch() -> None:
+            with self.reporting(reply, loudly=name == "edit"):
+                try:
+                    future = asyncio.wrap_future(in_background(lambda: work(job)))
+                    future.add_done_callback(
+                        lambda done: done.exception()
+                    )  # Seen, even if cancelled.
+                    while (await asyncio.wait([future], timeout=TICK_SECONDS * 2))[1]:
+                        job.check()
+                        if name == "edit":
+                            self._explorer._say("working", stage_of(job), job.progress.share)
                     job.check()
-                    self._explorer._say("working", stage_of(job), job.progress.share)
-                job.check()
-            finally:
-                self._running = None
-            self._explorer._commit(state, future.result())
-            reply(result=None)
+                finally:
+                    if self._jobs.get(name) is job:
+                        del self._jobs[name]
+                finish(future.result())
+
+        try:
+            loop = asyncio.get_running_loop()
+        except RuntimeError:
+            finish(work(job))
+            return
+        self.cancel(name)
+        self._jobs[name], task = job, loop.create_task(watch())
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
 
     @contextmanager
     def reporting(self, reply: Reply, loudly: bool) -> Iterator[None]:
@@ -99,8 +151,9 @@ class Clicks:
         try:
             yield
         except Cancelled:
-            self._explorer._say("remark", "Cancelled. The tree is as it was.")
-            reply(error="Cancelled.")
+            if loudly:
+                self._explorer._say("remark", "Cancelled. The tree is as it was.")
+            reply(stale=True)
         except Exception as error:
             text = str(error)
             if not isinstance(error, TreeWidgetError):
@@ -110,10 +163,3 @@ class Clicks:
             if loudly:
                 self._explorer._say("error", text)
             reply(error=text)
-
-
-def _running_loop() -> asyncio.AbstractEventLoop | None:
-    try:
-        return asyncio.get_running_loop()
-    except RuntimeError:
-        return None

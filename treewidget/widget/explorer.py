@@ -5,11 +5,13 @@ from collections.abc import Callable, Hashable
 from typing import Any, Literal
 
 import anywidget
+import pandas as pd
 import traitlets
 
 from ..errors import TreeWidgetError
 from ..export.svg import to_svg
 from ..learn.options import Options
+from ..workbench.edits import State
 from ..workbench.history import Listeners
 from ..workbench.workbench import Workbench
 from .clicks import Clicks
@@ -47,9 +49,8 @@ class TreeExplorer(Workbench, anywidget.AnyWidget):
         Workbench.__init__(self, data, target, **options)
         self._selections: Listeners[int] = Listeners()
         self._shown, self._clicks = self._state, Clicks(self)
-        self._offers = [
-            Offer(n_edits=len(calls), time=time) for time, calls in self._journal.earlier()[:3]
-        ]
+        self._earlier = self._journal.earlier()[:3]
+        self._evaluation: tuple[State, pd.DataFrame] | None = None
         status = Status(serial=0, tone="quiet", text="", share=None)
         anywidget.AnyWidget.__init__(self, view=self._view(revision=0), status=status, **looks)
         self.on_msg(self._clicks.receive)
@@ -63,7 +64,7 @@ class TreeExplorer(Workbench, anywidget.AnyWidget):
         if getattr(self, "_history", None) is not None and hasattr(self, "_clicks"):
             self._clicks.cancel()
             self._history, self._stored = None, {}
-            del self._shown, self._journal
+            del self._shown, self._journal, self._evaluation
         super().close()
 
     def __repr__(self) -> str:
@@ -98,6 +99,9 @@ class TreeExplorer(Workbench, anywidget.AnyWidget):
 
     def _view(self, revision: int) -> Any:
         can_undo, can_redo = (self._timeline.can_move(steps) for steps in (-1, +1))
+        offers = [
+            Offer(n_edits=len(calls), time=time) for time, calls in self._earlier if not can_undo
+        ]
         return to_json(
             tree_view(
                 self._state,
@@ -105,11 +109,15 @@ class TreeExplorer(Workbench, anywidget.AnyWidget):
                 can_undo,
                 can_redo,
                 list(self._stored),
-                [] if can_undo else self._offers,
+                offers,
             )
         )
 
     def _refresh(self, remark: str) -> None:
+        with self._editing:
+            self._show(remark)
+
+    def _show(self, remark: str) -> None:
         old, self._shown = self._shown, self._state
         way = old.model.structure.ids[old.model.structure.path(old.model.position(self.selected))]
         if old.study is not self._state.study:
@@ -119,6 +127,10 @@ class TreeExplorer(Workbench, anywidget.AnyWidget):
             self.view = self._view(self.view["revision"] + 1)
             self._say("remark" if remark else "quiet", remark)
             self.selected = int(surviving)
+
+    def _show_evaluation(self, state: State, table: pd.DataFrame) -> None:
+        self._evaluation = state, table.copy()
+        self._refresh("")
 
     def _refuse(self, error: TreeWidgetError) -> None:
         self._say("error", str(error))

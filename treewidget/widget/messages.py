@@ -97,6 +97,7 @@ class Draft(TypedDict):
     cutoffs: str
     groups: list[list[int]] | None
     missing: int | Literal["branch"] | None
+    special: list[int | Literal["branch"] | None]  # For each of the variable's codes.
 
 
 class Plot(TypedDict):
@@ -132,6 +133,7 @@ class Preview(TypedDict):
 
 class VariableDetail(TypedDict):
     name: str
+    codes: list[str]
     draft: Draft
     scatter: Scatter | None
     n_missing: float
@@ -164,7 +166,7 @@ class Paging(TypedDict):
 class Table(TypedDict):
     columns: list[Column]
     rows: list[list[str | float | None]]
-    nodes: list[int] | None  # The node that each row selects.
+    nodes: list[int] | None  # What a click on each row is about: a node, or a row of the data.
     n_rows: int
     page: int
     page_size: int
@@ -193,6 +195,48 @@ class Importance(TypedDict):
 class Comparison(TypedDict):
     table: Table
     gains: Figure
+
+
+class Band(TypedDict):
+    variable: int
+    win_rate: float
+    low: float | None
+    high: float | None
+    roundest: str | None
+
+
+class Change(TypedDict):
+    name: str
+    change: float | None
+    low: float | None
+    high: float | None
+
+
+class Validation(TypedDict):
+    leaves: Table
+    drift: Table | None
+    summary: str
+    edits: Table
+
+
+class Selection(TypedDict):
+    nodes: list[int]
+    sql: str
+    totals: Table
+    figure: Figure
+
+
+class Step(TypedDict):
+    node: int
+    text: str
+
+
+class Constraint(TypedDict):
+    """A column's part in `monotone`, `special` or `kpis`."""
+
+    column: int
+    rule: Literal["rising", "falling", "codes", "sum", "mean"]
+    codes: str
 
 
 class SetupColumn(TypedDict):
@@ -228,6 +272,8 @@ class Settings(TypedDict):
     max_depth: int | None
     max_purity: float
     lookahead: int
+    min_positives: int
+    constraints: list[Constraint]
     random_state: int | None
 
 

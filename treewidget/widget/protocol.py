@@ -9,14 +9,19 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from ..evaluate.charts import samples_of
 from ..export.cards import Card, cards
+from ..export.files import to_csv
 from ..parallel import Job
 from ..workbench.edits import State, refitted
 from ..workbench.script import Call
-from . import setup, splitting, tabs
+from . import judgement, setup, splitting, tabs
 from .downloads import WRITERS, Order
 from .messages import (
+    Band,
+    Change,
     Comparison,
     Draft,
     Figure,
@@ -26,9 +31,12 @@ from .messages import (
     Paging,
     Performance,
     Preview,
+    Selection,
     Settings,
     Setup,
+    Step,
     Table,
+    Validation,
     VariableDetail,
 )
 from .ways import way_arguments
@@ -39,11 +47,11 @@ STATIC = Path(__file__).parent / "static"
 class Queries:
     """Requests that change nothing."""
 
-    def __init__(self, state: State, stored: dict[str, State]) -> None:
-        self._state, self._stored = state, stored
+    def __init__(self, state: State, stored: dict[str, State], evaluation: Any, job: Job) -> None:
+        self._state, self._stored, self._evaluation, self._job = state, stored, evaluation, job
 
     def cards(self, positions: list[int]) -> list[Card]:
-        return cards(self._state.model, positions)
+        return cards(self._state.model, positions, self._state.kpis)
 
     def rule(self, node: int) -> str:
         return splitting.rule_of(self._state, node)
@@ -61,6 +69,29 @@ class Queries:
 
     def preview(self, node: int, draft: Draft, way: str) -> Preview:
         return splitting.preview(self._state, node, draft, way)
+
+    def stability(self, node: int, way: str) -> list[Band]:
+        return judgement.bands(splitting.search_of(self._state, node, way), self._job)
+
+    def price(self, node: int, draft: Draft, way: str) -> list[Change]:
+        return judgement.changes(self._state, Edits(self._state).split(node, draft, way, False, ""))
+
+    def validation(self, paging: Paging) -> Validation:
+        return judgement.validation(self._state, self._evaluation, paging)
+
+    def selection(self, share: float, profits: list[float]) -> Selection:
+        return judgement.selection(self._state, share, profits)
+
+    def selected_rows(self, share: float, profits: list[float]) -> bytes:
+        segment = judgement.segment_of(self._state, share, profits)
+        parts = [segment.rows(on) for on in samples_of(self._state.model)]
+        return to_csv(pd.concat(parts), index=True).encode("utf-8-sig")
+
+    def swaps(self, name: str) -> Table:
+        return judgement.swaps(self._stored[name], self._state)
+
+    def why(self, row: int, on: On) -> list[Step]:
+        return judgement.way_of_row(self._state, row, on)
 
     def lift(self, cls: int, on: On, paging: Paging) -> Table:
         return tabs.lift_page(self._state, cls, on, paging)
@@ -87,7 +118,7 @@ class Queries:
         return setup.setup_form(self._state.study, target, kind, method)
 
     def download(self, file: str, dialect: str, prefix: str, refit: bool) -> bytes:
-        state = refitted(self._state, Job()) if refit and file != "scored.csv" else self._state
+        state = refitted(self._state, self._job) if refit and file != "scored.csv" else self._state
         # A spreadsheet takes a CSV file for UTF-8 only if it starts with the mark of it.
         return WRITERS[file](Order(state, dialect, prefix)).encode(
             "utf-8-sig" if file.endswith(".csv") else "utf-8"
@@ -104,8 +135,9 @@ class Edits:
     def __init__(self, state: State) -> None:
         self._state = state
 
-    def split(self, node: int, draft: Draft | None, way: str | None) -> Call:
+    def split(self, node: int, draft: Draft | None, way: str | None, keep: bool, note: str) -> Call:
         arguments = splitting.split_arguments(self._state, draft) if draft else {}
+        arguments |= {"keep": keep or None, "note": note.strip() or None}
         return Call.of("split", node=node, **arguments, **way_arguments(self._state.study, way))
 
     def grow(self, node: int, way: str | None) -> Call:
@@ -113,6 +145,12 @@ class Edits:
 
     def prune(self, node: int) -> Call:
         return Call.of("prune", node=node)
+
+    def lock(self, node: int, locked: bool) -> Call:
+        return Call.of("lock" if locked else "unlock", node=node)
+
+    def label(self, node: int, text: str) -> Call:
+        return Call.of("label", node=node, text=text.strip())
 
     def select_subtree(self, leaves: int) -> Call:
         return Call.of("select_subtree", leaves=leaves)

@@ -6,16 +6,16 @@ from typing import Any, cast
 import numpy as np
 
 from ..data.outcome import Outcome, read_outcome
-from ..data.variables import kind_of
+from ..data.variables import SUM, kind_of
 from ..kernels.records import POLICIES
 from ..learn.methods import BY_METHOD, criteria_for, methods_for, settings_of
 from ..learn.options import KINDS, PRUNERS, Options
 from ..workbench.study import Study
-from .messages import Settings, Setup, SetupColumn
+from .messages import Constraint, Settings, Setup, SetupColumn
 
 _AS_THEY_ARE = (
     *("se_rule", "confidence", "alpha", "exhaustive"),
-    *("max_depth", "max_purity", "lookahead", "random_state"),
+    *("max_depth", "max_purity", "lookahead", "random_state", "min_positives"),
 )
 _MOST_CLASSES = 30  # Beyond this a matrix of costs is no longer something to type.
 
@@ -42,6 +42,7 @@ def setup_form(study: Study, target: int | None, kind: str | None, method: str |
     settings: dict[str, Any] = {name: getattr(options, name) for name in _AS_THEY_ARE} | {
         **settings_of(options, n > 0),
         "method": method,
+        "constraints": _constraints(study, position),
         "target": position[outcome.name],
         "predictors": sorted(position[name] for name in predictors),
         "categorical": sorted(position[name] for name in options.categorical or ()),
@@ -109,6 +110,12 @@ def changed_options(study: Study, form: Settings) -> dict[str, Any]:
         options |= _chosen_predictors(study, form, names)
     if study.options.tree is not None:
         options["tree"] = None  # Build grows a tree.
+    if options.pop("constraints", None) is not None:
+        asked = _constraint_options(form["constraints"], names)
+        before = _constraint_options(old["constraints"], names)
+        options |= {name: value for name, value in asked.items() if value != before[name]}
+        if "monotone" in options and classes and form["positive"] is not None:
+            options["positive"] = form["positive"]
     if "categorical" in options:
         options["categorical"] = [names[at] for at in form["categorical"]]
     if options.get("positive") is not None:
@@ -134,3 +141,31 @@ def _chosen_predictors(study: Study, form: Settings, names: list[Any]) -> dict[s
     if study.options.features is None and all(names[at] in excluded for at in ticked - before):
         return {"exclude": [name for at, name in enumerate(names) if at not in ticked]}
     return {"features": [names[at] for at in sorted(ticked - taken)], "exclude": None}
+
+
+def _constraints(study: Study, position: dict[Any, int]) -> list[Constraint]:
+    variables, found = study.data.variables, list[tuple[Any, Any, str]]()
+    for at, direction in study.problem.constraints.directions.items():
+        found.append((variables[at].name, "rising" if direction > 0 else "falling", ""))
+    found += [
+        (v.name, "codes", ", ".join(map(v.format_cutoff, v.special)))
+        for v in variables
+        if v.special
+    ]
+    found += [(kpi.column, kpi.how, "") for kpi in study.kpis]
+    return [
+        Constraint(column=position[name], rule=rule, codes=codes) for name, rule, codes in found
+    ]
+
+
+def _constraint_options(constraints: list[Constraint], names: list[Any]) -> dict[str, Any]:
+    options: dict[str, dict[Any, Any]] = {"monotone": {}, "special": {}, "kpis": {}}
+    for each in constraints:
+        name, rule = names[each["column"]], each["rule"]
+        if rule == "codes":
+            options["special"][name] = [SUM.parse_cutoff(code) for code in each["codes"].split(",")]
+        elif rule in ("sum", "mean"):
+            options["kpis"].setdefault(name, []).append(rule)
+        else:
+            options["monotone"][name] = 1 if rule == "rising" else -1
+    return {name: value or None for name, value in options.items()}

@@ -33,7 +33,7 @@ def rule_of(state: State, node: int) -> str:
     return English(model.variables).write(path_condition(model, model.position(node), as_seen=True))
 
 
-def _search(state: State, node: int, way: str) -> NodeSearch:
+def search_of(state: State, node: int, way: str) -> NodeSearch:
     study = state.study
     return study.node(
         state.model, state.model.position(node), study.recipe(**way_arguments(study, way))
@@ -48,13 +48,14 @@ def node_detail(state: State, node: int, way: str | None) -> NodeDetail:
     way = way or made
     english, surrogates = English(model.variables), surrogates_table(model, at)
     ranking = [
-        _ranked(each, english) for each in _search(state, node, way).ranking(state.study.new_job())
+        _ranked(each, english)
+        for each in search_of(state, node, way).ranking(state.study.new_job())
     ]
     first = (
         list(split.test.variables) if split and way == made else ranking and ranking[0]["variables"]
     )
     return NodeDetail(
-        card=cards(model, [at])[0],
+        card=cards(model, [at], state.kpis)[0],
         rule=rule_of(state, node),
         class_weights=model.train[at, CLASSES:].tolist() if model.outcome.classes else [],
         way=way,
@@ -83,9 +84,9 @@ def variable_detail(
     state: State, node: int, variables: list[int], way: str, around: float | None, zoom: int
 ) -> VariableDetail:
     """Several `variables` are the terms of a sum. Each `zoom` shows a quarter as many values."""
-    search, described = _search(state, node, way), state.model.variables[variables[0]]
+    search, described = search_of(state, node, way), state.model.variables[variables[0]]
     values = np.sum(
-        [state.study.data.values[each][search.train.rows] for each in variables], axis=0
+        [search.problem.searched.values[each][search.train.rows] for each in variables], axis=0
     )
     draft, test = _first_draft(state, state.model.position(node), search, variables)
     levels = plot = None
@@ -100,9 +101,14 @@ def variable_detail(
         plot = plots.cutoff_plot(search, variables[0], curve, window)
         if plot and test is None:
             draft["cutoffs"] = plot["texts"][int(np.argmax(curve.goodness))]
-    splits = draft["cutoffs"] or draft["missing"] == "branch" or len(draft["groups"] or ()) > 1
+    splits = (
+        draft["cutoffs"]
+        or "branch" in (draft["missing"], *draft["special"])
+        or len(draft["groups"] or ()) > 1
+    )
     return VariableDetail(
         name=English(state.model.variables).subject(test) if test else str(described.name),
+        codes=[described.format_cutoff(code) for code in described.special] * (len(variables) == 1),
         draft=draft,
         n_missing=float(search.train.cases[np.isnan(values)].sum()),
         plot=plot,
@@ -134,12 +140,18 @@ def _first_draft(
     else:
         best = search.candidate(variables[0], job)
         test, missing = best.test, best.missing
-    draft = Draft(variables=variables, coefficients=[], cutoffs="", groups=None, missing=None)
+    draft = Draft(
+        variables=variables, coefficients=[], cutoffs="", groups=None, missing=None, special=[]
+    )
     if test is not None:
         described = SUM if test.terms else state.model.variables[test.variable]
         draft["variables"], draft["coefficients"] = list(test.variables), [c for c, _ in test.terms]
         draft["cutoffs"] = ", ".join(map(described.format_cutoff, test.cutoffs))
         draft["groups"] = _groups(test) if test.grouped else None
+        draft["special"] = [
+            None if to == NONE else "branch" if to > max(test.branches) else to
+            for _, to in test.codes
+        ]
         if missing == test.n_branches:
             draft["missing"] = "branch"
         elif missing != NONE and (search.recipe.makes_offers or (own and own.by_hand)):
@@ -168,7 +180,9 @@ def split_arguments(state: State, draft: Draft) -> dict[str, Any]:
     if draft["groups"] is not None:
         groups = [[variable.levels[code] for code in group] for group in draft["groups"]]
         return arguments | {"groups": groups}
-    if not text and draft["missing"] == "branch":
+    placed = zip(variable.special, draft["special"], strict=False)
+    arguments["special"] = {code: to for code, to in placed if to is not None} or None
+    if not text and "branch" in (draft["missing"], *draft["special"]):
         return arguments | {"at": []}
     if not text:
         raise OptionError(f"Type a cutoff for {variable.name!r}.")
@@ -198,7 +212,7 @@ def _levels_in(text: str, names: list[str]) -> list[str]:
 
 
 def preview(state: State, node: int, draft: Draft, way: str) -> Preview:
-    study, job, search = state.study, state.study.new_job(), _search(state, node, way)
+    study, job, search = state.study, state.study.new_job(), search_of(state, node, way)
     split = resolve(SplitRequest(**split_arguments(state, draft)), search, job)
     stump = study.count(Structure.stump(split), search.train, search.test, job)
     described = SUM if split.test.terms else state.model.variables[split.test.variable]

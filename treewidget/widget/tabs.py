@@ -1,4 +1,4 @@
-"""The tabs beside the tree. Long tables are sorted and paged here, so only a page travels."""
+"""The tabs beside the tree."""
 
 from collections.abc import Mapping
 from typing import Any, cast
@@ -8,7 +8,6 @@ import pandas as pd
 
 from ..evaluate import charts
 from ..evaluate.importance import importance_table
-from ..evaluate.lift import lift_table
 from ..evaluate.metrics import confusion, metrics_table
 from ..export.english import English
 from ..kernels.records import CASES, Ints
@@ -17,7 +16,6 @@ from ..model.scoring import estimate
 from ..rules.paths import path_condition
 from ..workbench.edits import State
 from .messages import (
-    Column,
     Comparison,
     Confusion,
     Figure,
@@ -27,8 +25,8 @@ from .messages import (
     Performance,
     Table,
 )
+from .tables import column, page_of, table_of
 
-PAGE_SIZE = 50
 _POINTS = 600
 _MOST_CLASSES = 100
 _METRIC_NAMES = {"auc": "AUC", "ks": "KS", "rmse": "RMSE", "mae": "MAE", "r2": "R²"}
@@ -46,48 +44,21 @@ _LIFT_COLUMNS = [  # Name in the lift table, format, heading for classes, headin
 ]
 
 
-def _column(name: object, form: str) -> Column:
-    return cast(Column, {"name": str(name), "format": form})
-
-
-def _page(n_rows: int, paging: Paging, keys: Any = None) -> tuple[int, Ints]:
-    """The page's number, and which rows are on it when sorted by `keys`. Gaps sort last."""
-    page = max(min(paging["page"], (n_rows - 1) // PAGE_SIZE), 0)
-    start, stop = page * PAGE_SIZE, min((page + 1) * PAGE_SIZE, n_rows)
-    if keys is None or not n_rows:
-        return page, np.arange(start, stop)
-    keys = np.asarray(keys, np.float64) * (-1 if paging["descending"] else 1)
-    keys[np.isnan(keys)] = np.inf
-    # Selecting the page's range first spares a sort of a million rows.
-    low, high = np.partition(keys, [start, stop - 1])[[start, stop - 1]]
-    near = np.flatnonzero((keys >= low) & (keys <= high))
-    skipped = int(np.count_nonzero(keys < low))
-    return page, near[np.argsort(keys[near], kind="stable")][start - skipped : stop - skipped]
-
-
-def _table(
-    columns: list[Column], cells: list[Any], n_rows: int, page: int = 0, nodes: Any = None
-) -> Table:
-    return Table(
-        columns=columns,
-        rows=[list(row) for row in zip(*cells, strict=True)],
-        nodes=None if nodes is None else list(nodes),
-        n_rows=n_rows,
-        page=page,
-        page_size=PAGE_SIZE,
-    )
-
-
 def lift_page(state: State, k: int, on: On, paging: Paging) -> Table:
-    table, has_classes = lift_table(state.model, k, on), bool(state.model.outcome.classes)
-    sort = paging["sort"]
-    page, rows = _page(len(table), paging, None if sort is None else table[_LIFT_COLUMNS[sort][0]])
+    table, has_classes = state.lift_table(k, on), bool(state.model.outcome.classes)
+    extras = list(table.columns[table.columns.get_loc("out_of_order") + 1 :])  # type: ignore[operator]
+    names, sort = [name for name, *_ in _LIFT_COLUMNS] + extras, paging["sort"]
+    page, rows = page_of(len(table), paging, None if sort is None else table[names[sort]].rank())
     columns = [
-        _column(heading, form) if has_classes else _column(other, "number" if i in (1, 2) else form)
+        column(heading, form) if has_classes else column(other, "number" if i in (1, 2) else form)
         for i, (_, form, heading, other) in enumerate(_LIFT_COLUMNS)
     ]
-    cells = [table[name].to_numpy()[rows] for name, *_ in _LIFT_COLUMNS]
-    return _table(columns, cells, len(table), page, cells[0])
+    columns += [
+        column(name.replace("_", " ", 1), "text" if name == "label" else "number")
+        for name in extras
+    ]
+    cells = [table[name].to_numpy()[rows] for name in names]
+    return table_of(columns, cells, len(table), page, cells[0])
 
 
 def lift_figures(state: State, k: int) -> list[Figure]:
@@ -107,10 +78,10 @@ def _metric_name(name: str) -> str:
 def performance(state: State) -> Performance:
     model, data = state.model, state.study.data
     table, samples = metrics_table(model, data), cast(list[On], charts.samples_of(model))
-    columns = [_column("Metric", "text"), *(_column(on.capitalize(), "number") for on in samples)]
+    columns = [column("Metric", "text"), *(column(on.capitalize(), "number") for on in samples)]
     cells = [[_metric_name(name) for name in table.index], *(table[on] for on in samples)]
     return Performance(
-        metrics=_table(columns, cells, len(table)),
+        metrics=table_of(columns, cells, len(table)),
         confusions=[
             Confusion(on=on, counts=confusion(model, data, on).tolist())
             for on in samples
@@ -130,39 +101,39 @@ def scored_page(state: State, node: int, on: On, paging: Paging) -> Table:
     used = structure.used_variables()[:20].tolist()
     job = state.study.new_job()
 
-    def numbers(column: int, rows: Ints) -> Any:
+    def numbers(place: int, rows: Ints) -> Any:
         """A column as numbers that sort as it does."""
-        if column < 2:
-            return data.responses[rows] if column else rows
-        if column >= 4 + len(shown_classes):
-            return data.values[used[column - 4 - len(shown_classes)]][rows]
-        if column == 3:
+        if place < 2:
+            return data.responses[rows] if place else rows
+        if place >= 4 + len(shown_classes):
+            return data.values[used[place - 4 - len(shown_classes)]][rows]
+        if place == 3:
             return structure.ids[route(structure, data.values, rows, job)]
         estimates = estimate(model, structure, data.values, rows, job)
-        if column == 2:
+        if place == 2:
             return model.objective.decide(estimates) if classes else estimates[:, 0]
-        return estimates[:, shown_classes[column - 4]]
+        return estimates[:, shown_classes[place - 4]]
 
     sort = paging["sort"]
-    page, chosen = _page(len(rows), paging, None if sort is None else numbers(sort, rows))
+    page, chosen = page_of(len(rows), paging, None if sort is None else numbers(sort, rows))
     n_rows, rows, answer = len(rows), rows[chosen], "text" if classes else "number"
     columns = [
-        *(_column("Row", "text"), _column("Actual", answer), _column("Predicted", answer)),
-        _column("Leaf", "id"),
-        *(_column(f"P({classes[k]})", "percent") for k in shown_classes),
-        *(_column(model.variables[variable].name, "text") for variable in used),
+        *(column("Row", "text"), column("Actual", answer), column("Predicted", answer)),
+        column("Leaf", "id"),
+        *(column(f"P({classes[k]})", "percent") for k in shown_classes),
+        *(column(model.variables[variable].name, "text") for variable in used),
     ]
-    cells = [numbers(column, rows) for column in range(4 + len(shown_classes))]
+    cells = [numbers(place, rows) for place in range(4 + len(shown_classes))]
     cells[0] = [str(label) for label in source.index[rows - first]]
     if classes:
-        cells[1:3] = [[str(classes[int(k)]) for k in column] for column in cells[1:3]]
+        cells[1:3] = [[str(classes[int(k)]) for k in each] for each in cells[1:3]]
     for variable in used:
         own = source.column(model.variables[variable].name, rows - first)
-        cells.append([_cell_text(value) for value in own])
-    return _table(columns, cells, n_rows, page, cells[3])
+        cells.append([cell_text(value) for value in own])
+    return table_of(columns, cells, n_rows, page, rows)
 
 
-def _cell_text(value: Any) -> str | None:
+def cell_text(value: Any) -> str | None:
     if pd.isna(value):
         return None
     return f"{value:.10g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
@@ -179,22 +150,25 @@ def rules_page(state: State, paging: Paging) -> Table:
         model.test[leaves, CASES],
         model.estimates[leaves, k],
     ]
-    page, rows = _page(
+    page, rows = page_of(
         len(leaves), paging, None if paging["sort"] is None else keys[paging["sort"]]
     )
     cells: list[Any] = [key[rows] for key in keys]
     cells[1] = [english.write(path_condition(model, at, as_seen=True)) for at in leaves[rows]]
+    if model.label_texts is not None:
+        named = zip(model.label_texts[leaves[rows]], cells[1], strict=True)
+        cells[1] = [f"{label}: {rule}" if label else rule for label, rule in named]
     columns = [
-        *(_column("Leaf", "id"), _column("Rule", "text")),
-        _column("Prediction", "text" if classes else "number"),
-        *(_column("Train", "count"), _column("Test", "count")),
+        *(column("Leaf", "id"), column("Rule", "text")),
+        column("Prediction", "text" if classes else "number"),
+        *(column("Train", "count"), column("Test", "count")),
     ]
     if classes:
         cells[2] = [str(classes[each]) for each in cells[2]]
         columns.append(
-            _column(f"P({classes[k]})" + ", adjusted" * model.objective.adjusted, "percent")
+            column(f"P({classes[k]})" + ", adjusted" * model.objective.adjusted, "percent")
         )
-    return _table(columns, cells[: len(columns)], len(leaves), page, cells[0])
+    return table_of(columns, cells[: len(columns)], len(leaves), page, cells[0])
 
 
 def importances(state: State) -> list[Importance]:
@@ -213,8 +187,8 @@ def comparison(current: State, stored: Mapping[str, State]) -> Comparison:
         for name in dict.fromkeys(name for table in tables for name in table.index)
         for side in dict.fromkeys(["train", on])
     ]
-    columns = [_column("Tree", "text"), _column("Target", "text"), _column("Leaves", "count")]
-    columns += [_column(f"{_metric_name(name)}, {side}", "number") for name, side in measures]
+    columns = [column("Tree", "text"), column("Target", "text"), column("Leaves", "count")]
+    columns += [column(f"{_metric_name(name)}, {side}", "number") for name, side in measures]
     cells: list[Any] = [list(states), [str(state.model.outcome.name) for state in states.values()]]
     cells.append([state.model.n_leaves for state in states.values()])
     cells += [[table[side].get(name) for table in tables] for name, side in measures]
@@ -225,7 +199,7 @@ def comparison(current: State, stored: Mapping[str, State]) -> Comparison:
         == (current.model.outcome.name, current.model.outcome.classes)
     }
     gains = cast(Figure, charts.overlaid_gains(alike, on, _POINTS))
-    return Comparison(table=_table(columns, cells, len(states)), gains=gains)
+    return Comparison(table=table_of(columns, cells, len(states)), gains=gains)
 
 
 def find(state: State, text: str) -> list[int]:

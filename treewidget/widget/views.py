@@ -52,7 +52,7 @@ def tree_view(
         offers=offers,
         script=script_of(state.calls),
         skeleton=_skeleton(model),
-        cards=cards(model, np.argsort(depths, kind="stable")[:_CARDS_SENT].tolist()),
+        cards=cards(model, np.argsort(depths, kind="stable")[:_CARDS_SENT].tolist(), state.kpis),
         sequence=_sequence(state),
     )
 

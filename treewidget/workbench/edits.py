@@ -3,22 +3,29 @@
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..data.dataset import DataOptions
 from ..errors import OptionError, some
+from ..evaluate.lift import lift_table
+from ..evaluate.segments import kpis_by_node
 from ..export.tree import Tree
-from ..kernels.records import CHAID, NONE
+from ..kernels.records import CASES, CHAID, NONE, Floats
 from ..learn.adoption import adopt
-from ..learn.fit import fit
+from ..learn.constraints import enforced
 from ..learn.growth import with_usual_gains
 from ..learn.methods import pruner_of
-from ..learn.options import NO_DEPTH_LIMIT, Options, check_number
+from ..learn.options import Options, check_number
+from ..learn.stakes import stakes_of
 from ..model.model import Model
 from ..model.structure import Structure
 from ..parallel import Job
+from ..rules.monotony import breach
+from .growing import grown_under, top_of, with_old_splits
 from .requests import SplitRequest, resolve
 from .script import Call
 from .study import Study
@@ -32,6 +39,19 @@ class State:
     edited: bool = False
     remark: str = ""  # What the user should know about the edit that led here.
     calls: tuple[Call, ...] = ()  # The edits that lead here from the first state.
+    hand_splits: tuple[tuple["State", Call], ...] = ()  # Each with the state that it was made in.
+
+    @cached_property
+    def kpis(self) -> dict[str, Floats]:
+        """By name, then position, on the training rows."""
+        return kpis_by_node(self.model, self.study.data, self.study.kpis, "train")
+
+    def lift_table(self, k: int, on: str) -> pd.DataFrame:
+        table, ids = lift_table(self.model, k, on), self.model.structure.ids
+        kpis = kpis_by_node(self.model, self.study.data, self.study.kpis, on)
+        if self.model.label_texts is not None:
+            kpis["label"] = self.model.label_texts
+        return table.join(pd.DataFrame(kpis, ids), on="node")
 
     def why_root(self) -> str:
         """Why the tree is only a root, where the user has not made it so."""
@@ -71,16 +91,25 @@ def apply(state: State, call: Call, job: Job) -> State:
     if call.name not in _EDITS:
         raise OptionError(f"There is no edit {call.name!r}.")
     new = _EDITS[call.name](state, job, **call.arguments)
-    return new if new.model is state.model else replace(new, calls=(*state.calls, call.recorded()))
+    _refuse_breach(new.model, new.study)
+    return (
+        new
+        if new.model is state.model
+        else replace(new, calls=(*state.calls, call.recorded(new.study.data.source.index)))
+    )
 
 
 def with_changes(options: Options, changes: Mapping[str, Any]) -> Options:
-    """New options. A Tree, or the file of one, is kept as its model."""
+    """New options. A Tree, or its file, is kept as a model, and brings its priors and costs."""
     tree = changes.get("tree")
     if isinstance(tree, str | os.PathLike):
         tree = Tree.load(tree)
     if isinstance(tree, Tree):
-        return replace(options.changed({**changes, "tree": None}), tree=tree._model)
+        target = changes.get("target", options.target)
+        stakes = stakes_of(tree._model) if target == tree._model.outcome.name else {}
+        if "costs" in changes:
+            stakes.pop("kind", None)
+        return replace(options.changed({**stakes, **changes, "tree": None}), tree=tree._model)
     if tree is not None and not hasattr(getattr(tree, "tree_", None), "children_left"):
         raise OptionError(
             f"tree must be a Tree, a saved tree's path or a fitted scikit-learn tree, not {tree!r}."
@@ -92,15 +121,27 @@ def refitted(state: State, job: Job) -> State:
     """The same splits, counted on the training and test rows together."""
     study = state.study.pooled()
     model = study.count(state.model.structure, study.data.train, study.data.test, job)
+    model, constraints = replace(model, labels=state.model.labels), study.problem.constraints
+    if breach(model, constraints.directions):  # New counts can turn two close leaves round.
+        model = enforced(model, constraints._replace(min_positives=0), -np.inf, np.inf)
     return replace(state, study=study, model=model)
+
+
+def _adopted(tree: Any, study: Study, job: Job) -> Model:
+    model = study.count(adopt(tree, study.data), study.data.train, study.data.test, job)
+    return with_usual_gains(replace(model, labels=getattr(tree, "labels", ())), study.problem)
+
+
+def _refuse_breach(model: Model, study: Study) -> None:
+    if reason := breach(model, study.problem.constraints.directions):
+        raise OptionError(f"That would break monotone: {reason}.")
 
 
 def start(study: Study, job: Job) -> State:
     if study.options.tree is not None:
-        model = study.count(
-            adopt(study.options.tree, study.data), study.data.train, study.data.test, job
-        )
-        return State(study, with_usual_gains(model, study.problem), None, edited=True)
+        model = _adopted(study.options.tree, study, job)
+        _refuse_breach(model, study)
+        return State(study, model, None, edited=True)
     if not study.options.grow:
         return State(
             study, study.count(Structure.stump(), study.data.train, study.data.test, job), 0
@@ -112,7 +153,7 @@ def start(study: Study, job: Job) -> State:
     return State(study, model, automatic.chosen)
 
 
-def split(
+def replace_split(
     state: State,
     job: Job,
     node: Any,
@@ -123,7 +164,30 @@ def split(
     at = state.model.position(node)
     search = state.study.node(state.model, at, state.study.recipe(criterion, method))
     stump = Structure.stump(resolve(SplitRequest(**request), search, job))
-    return _graft(state, at, state.study.count(stump, search.train, search.test, job))
+    branch = state.study.count(stump, search.train, search.test, job)
+    return replace(state, model=state.model.grafted(at, branch), edited=True, remark="")
+
+
+def split(
+    state: State, job: Job, node: Any, keep: bool = False, note: str = "", **request: Any
+) -> State:
+    if keep not in (True, False) or not isinstance(note, str):
+        raise OptionError(f"keep must be True or False, and note text, not {keep!r} and {note!r}.")
+    at, old = state.model.position(node), state.model
+    _refuse_locked(old, at, at + 1 if keep else old.structure.end(at))
+    new = replace_split(state, job, node, **request)
+    if keep:
+        model = with_old_splits(new.model, old, at, state.study, job)
+        n_empty = np.count_nonzero(model.train[at : model.structure.end(at), CASES] == 0)
+        new = replace(
+            new, model=model, remark=f"{n_empty} of the nodes below are now empty." * bool(n_empty)
+        )
+    elif old.structure.nodes["by_hand"][at + 1 : old.structure.end(at)].any():
+        new = replace(
+            new, remark="This replaced splits that were made by hand. Undo brings them back."
+        )
+    made = state, Call.of("split", node=node, **request, note=note or None).recorded()
+    return replace(new, hand_splits=(*state.hand_splits, made))
 
 
 def grow(
@@ -134,46 +198,56 @@ def grow(
     method: str | None = None,
     criterion: str | None = None,
 ) -> State:
-    study, at = state.study, state.model.position(node)
-    recipe = study.recipe(criterion, method)
-    room = max(recipe.limits.max_depth - int(state.model.structure.nodes["depth"][at]), 0)
+    study, old, at = state.study, state.model, state.model.position(node)
+    recipe, nodes = study.recipe(criterion, method), old.structure.nodes
     if depth is not None:
         check_number("depth", depth, 1, whole=True)
-    last = room if depth is None else min(int(depth), NO_DEPTH_LIMIT)
-    recipe = recipe.within(max_depth=max(room, last), last_depth=last)
-    search, pruned = study.node(state.model, at), depth is None
-    if not len(search.train):
-        return replace(state, remark=f"Node {node} has no training rows to grow on.")
-    if at == 0 and pruned and recipe == study.problem.recipe:
-        found = study.fit(job)
-        if not state.edited and state.step == found.chosen and state.model.n_leaves > 1:
-            return replace(state, remark="This already is the tree that growth gives.")
-    else:
-        found = fit(study.problem, study.options, search.train, search.test, recipe, job, pruned)
-    branch = found.member(found.chosen)
-    if branch.n_leaves > 1:
-        return _graft(state, at, branch)
-    reason = (
-        "no split held up on held-out rows"
-        if found.maximal.n_leaves > 1
-        else "no split passes the limits and the pruning"
-    )
-    remark = f"Nothing was grown at node {node}: {reason}."
-    return replace(prune(state, job, node), remark=remark)
+    top = top_of(old, nodes["by_hand"] | nodes["locked"], at)
+    automatic = study.automatic and not state.edited and state.step == study.automatic.chosen
+    if (
+        automatic
+        and at == 0
+        and depth is None
+        and recipe == study.problem.recipe
+        and old.n_leaves > 1
+    ):
+        return replace(state, remark="This already is the tree that growth gives.")
+    model = grown_under(top, study, recipe, job, at, depth)
+    reason = "no split held up on held-out rows, or passed the limits"
+    remark = f"Nothing was grown at node {node}: {reason}." * (model is top)
+    return replace(state, model=model, edited=state.edited or model is not old, remark=remark)
 
 
 def prune(state: State, job: Job, node: Any) -> State:
     at = state.model.position(node)
     if state.model.structure.is_leaf[at]:
         return replace(state, remark=f"Node {node} is already a leaf.")
+    _refuse_locked(state.model, at, state.model.structure.end(at))
     return replace(state, model=state.model.pruned(at), edited=True, remark="")
 
 
-def _graft(state: State, at: int, branch: Model) -> State:
-    structure, asked_for = state.model.structure, int(branch.structure.nodes["by_hand"][0])
-    lost = structure.nodes["by_hand"][at + asked_for : structure.end(at)].any()
-    remark = "This replaced splits that were made by hand. Undo brings them back." if lost else ""
-    return replace(state, model=state.model.grafted(at, branch), edited=True, remark=remark)
+def _refuse_locked(model: Model, start: int, stop: int) -> None:
+    locked = model.structure.ids[start:stop][model.structure.nodes["locked"][start:stop]]
+    if len(locked):
+        raise OptionError(f"That would undo node {locked[0]}, which is locked. Unlock it first.")
+
+
+def lock(state: State, job: Job, node: Any) -> State:
+    return replace(
+        state, model=state.model.annotated(state.model.position(node), locked=True), remark=""
+    )
+
+
+def unlock(state: State, job: Job, node: Any) -> State:
+    return replace(
+        state, model=state.model.annotated(state.model.position(node), locked=False), remark=""
+    )
+
+
+def label(state: State, job: Job, node: Any, text: str = "") -> State:
+    if not isinstance(text, str):
+        raise OptionError(f"A label must be text, not {text!r}.")
+    return replace(state, model=state.model.labelled(state.model.position(node), text), remark="")
 
 
 def select_subtree(state: State, job: Job, leaves: Any) -> State:
@@ -187,35 +261,51 @@ def select_subtree(state: State, job: Job, leaves: Any) -> State:
             f"The nearest have {some(nearest.tolist())}."
         )
     step = int(np.searchsorted(sizes, leaves))
-    model, old = automatic.member(step), state.model.structure
+    old, alphas = state.model.structure, automatic.subtrees.alphas
+    remark = "The subtree replaced your edits. Undo brings them back." * state.edited
+    if old.nodes["locked"].any():
+        price = np.sqrt(alphas[step] * alphas[step - 1]) if step else np.inf
+        top, recipe = top_of(state.model, old.nodes["locked"]), state.study.problem.recipe
+        model = grown_under(top, state.study, recipe, job, price=price)
+        remark = (
+            "The locked splits stay. The rest is grown again, and pruned as hard as that subtree."
+        )
+        return replace(state, model=model, step=step, edited=True, remark=remark)
     # Nodes that are in both trees keep their ids, and the rest are numbered above the old tree's.
-    known, id_of = old.nodes["origin"] != NONE, np.full(len(automatic.maximal.structure), NONE)
-    id_of[old.nodes["origin"][known]] = old.ids[known]
-    ids = id_of[model.structure.nodes["origin"]]
-    ids[0] = 0
-    fresh = ids == NONE
-    ids[fresh] = old.ids.max() + 1 + np.arange(fresh.sum())
-    remark = "The subtree replaced your edits. Undo brings them back." if state.edited else ""
-    return State(
-        state.study,
-        model.numbered(ids),
-        step,
-        remark=remark,
-    )
+    model = replace(automatic.member(step), labels=state.model.labels)
+    known, place = old.nodes["origin"] != NONE, np.full(len(automatic.maximal.structure), NONE)
+    place[old.nodes["origin"][known]] = np.flatnonzero(known)
+    places = place[model.structure.nodes["origin"]]
+    places[0] = 0
+    fresh = places == NONE
+    ids = np.where(fresh, old.ids.max() + np.cumsum(fresh), old.ids[places])
+    structure = model.structure.with_fields(id=ids, label=old.nodes["label"][places] * ~fresh)
+    return State(state.study, replace(model, structure=structure), step, remark=remark)
 
 
 def configure(state: State, job: Job, /, **changes: Any) -> State:
     old = state.study
     options = with_changes(old.options, changes)
+    locked = state.model.structure.nodes["locked"]
+    top = top_of(state.model, locked) if locked.any() and changes.get("tree") is None else None
     same_reading = options.has_classes == old.options.has_classes and "tree" not in changes
     if same_reading and changes.keys().isdisjoint(field.name for field in fields(DataOptions)):
-        study = Study.on(old.data, old.problem.lists, options, job)
+        study = Study.on(old.data, old.problem, options, job)
     else:
-        study = Study.prepare(old.data.source.frame(), options, job)
+        study = Study.prepare(old.data.source.frame(), options, job, top)
+    if changes.keys() == {"kpis"}:  # They change no tree.
+        study.automatic = old.automatic
+        return replace(state, study=study, model=replace(state.model), remark="")
+    if top is not None:
+        model = _adopted(top, study, job)
+        model = grown_under(model, study, study.problem.recipe, job) if options.grow else model
+        remark = "The locked splits stay, and the rest is grown again."
+        return replace(state, study=study, model=model, step=None, edited=True, remark=remark)
     remark = "The new tree replaced your edits. Undo brings them back." if state.edited else ""
     return replace(start(study, job), remark=remark)
 
 
 _EDITS: dict[str, Callable[..., State]] = {
-    edit.__name__: edit for edit in (split, grow, prune, select_subtree, configure)
+    edit.__name__: edit
+    for edit in (split, grow, prune, select_subtree, configure, lock, unlock, label)
 }

@@ -21,13 +21,14 @@ import platformdirs
 
 from ..export.files import write_atomically
 from ..export.labels import from_json, to_json
+from ..model.structure import Structure
 from .script import Call
 from .study import Study
 
 VERSION = 1
 _MOST_FILES, _MOST_BYTES, _LARGEST_FILE = 200, 20 << 20, 2 << 20
 # The first are covered by the digest of the samples and values; the last changes no tree.
-_NOT_IN_NAME = ("test", "cv", "tree", "priors", "costs", "n_jobs")
+_NOT_IN_NAME = ("test", "cv", "tree", "priors", "costs", "n_jobs", "kpis")
 _UNREADABLE = (
     OSError,
     ValueError,
@@ -51,7 +52,7 @@ def state_folder() -> Path:
 class Journal:
     """Trouble with the disk is never an error: the work goes on without it."""
 
-    def __init__(self, study: Study, first_tree: bytes) -> None:
+    def __init__(self, study: Study, first_tree: Structure) -> None:
         self._study, self._first_tree = study, first_tree
         options = [
             getattr(study.options, f.name)
@@ -72,23 +73,30 @@ class Journal:
         ]
         arrays = *data.values, data.responses, objective.multipliers, objective.costs, *samples
         sums = [zlib.crc32(np.ascontiguousarray(array).data) for array in arrays]
-        whole = sums, data.variables, data.outcome, self._first_tree
+        whole = sums, data.variables, data.outcome, self._first_tree.signature()
         return hashlib.sha256(repr(whole).encode()).hexdigest()
 
-    def write(self, calls: tuple[Call, ...]) -> None:
-        calls = tuple(takewhile(lambda call: call.is_whole, calls))
+    def write(self, calls: tuple[Call, ...]) -> bool:
+        """Keep the edits up to the first that cannot be written, and say whether that is all."""
+        written, size = [], 0
+        for call in takewhile(lambda call: call.is_whole, calls):
+            entry = [call.name, to_json(call.arguments)]
+            if (size := size + len(json.dumps(entry))) > _LARGEST_FILE * 0.9:
+                break
+            written.append(entry)
         with contextlib.suppress(OSError, ValueError):
-            if not calls:
+            if not written:
                 self._path.unlink(missing_ok=True)
-                return
-            written = [[call.name, to_json(call.arguments)] for call in calls]
-            text = json.dumps({"version": VERSION, "digest": self._digest, "calls": written})
-            if len(text) <= _LARGEST_FILE:
+            else:
                 self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                is_new = not self._path.exists()
-                write_atomically(self._path, text, mode=0o600)
+                is_new, whole = (
+                    not self._path.exists(),
+                    {"version": VERSION, "digest": self._digest},
+                )
+                write_atomically(self._path, json.dumps(whole | {"calls": written}), mode=0o600)
                 if is_new:
                     self._forget_the_oldest()
+        return len(written) == len(calls)
 
     def _newest_first(self, pattern: str) -> list[tuple[os.stat_result, Path]]:
         found = []

@@ -8,17 +8,14 @@ import pandas as pd
 from ..errors import OptionError
 from ..evaluate import charts
 from ..evaluate.importance import importance_table
-from ..evaluate.lift import lift_table
 from ..evaluate.metrics import confusion, metrics_table
 from ..export import tables
 from ..export.english import English
-from ..export.files import PathLike, write_atomically
 from ..export.tree import Tree
 from ..model.routing import route
 from ..model.scoring import estimate
 from ..search.curve import cutoff_curve
 from .edits import State, refitted
-from .report import report
 from .script import script_of
 from .waiting import with_progress_bar
 
@@ -53,13 +50,9 @@ class Reading:
         """Python that repeats the edits on a fresh `explorer`, built as this one was."""
         return script_of(self._state.calls)
 
-    def report(self, path: PathLike) -> None:
-        """Write one offline HTML file on the tree and how it was made. It holds no rows."""
-        write_atomically(path, report(self._state))
-
     def nodes(self) -> pd.DataFrame:
         """One row per node, parents first."""
-        return self.tree.nodes()
+        return self.tree.nodes().assign(**self._state.kpis)
 
     def rules(self) -> pd.DataFrame:
         """One row per leaf, with its rule in English and as a SQL condition."""
@@ -130,7 +123,7 @@ class Reading:
         """One row per leaf, in order of the training rate of the class, or of the mean."""
         state = self._state
         state.study.data.sample(on)
-        return lift_table(state.model, state.model.outcome.index_of(cls), on)
+        return state.lift_table(state.model.outcome.index_of(cls), on)
 
     def gain_chart(self, cls: Any = None) -> "Figure":
         """The share of the class against the share of the population, best leaves first."""
@@ -148,11 +141,11 @@ class Reading:
         """True against false positive rate, for the class against the rest."""
         state = self._with_classes("roc_chart")
         k = state.model.outcome.index_of(cls)
-        return _figure(charts.roc_figure(state.model, state.study.data, k))
+        return as_figure(charts.roc_figure(state.model, state.study.data, k))
 
     def _lift_chart(self, chart: str, cls: Any) -> "Figure":
         model = self._state.model
-        return _figure(charts.lift_figure(model, model.outcome.index_of(cls), chart))
+        return as_figure(charts.lift_figure(model, model.outcome.index_of(cls), chart))
 
     def _with_classes(self, call: str) -> State:
         if not self._state.model.outcome.classes:
@@ -190,12 +183,9 @@ class Reading:
     def rows(self, node: int, on: str = "train") -> pd.DataFrame:
         """The data's rows in a node. A frequency column counts just this sample's cases."""
         state = self._state
-        sample = state.study.members(state.model, state.model.position(node), on)
-        source, first = state.study.data.source_of(on)
-        frame, frequency = source.frame(sample.rows - first), state.study.options.frequency
-        if frequency is not None:
-            frame[frequency] = pd.Series(sample.cases).astype(frame[frequency].dtype).array
-        return frame
+        return state.study.frame_of(
+            state.study.members(state.model, state.model.position(node), on), on
+        )
 
 
 def scored_table(state: State, on: str) -> pd.DataFrame:
@@ -217,7 +207,7 @@ def scored_table(state: State, on: str) -> pd.DataFrame:
     return pd.DataFrame(columns, index=source.index[sample.rows - first])
 
 
-def _figure(spec: charts.Figure) -> "Figure":
+def as_figure(spec: charts.Figure) -> "Figure":
     from plotly.graph_objects import Figure  # Slow to import, and the widget does without it.
 
     return Figure(data=spec["data"], layout=spec["layout"] | {"template": "none"})

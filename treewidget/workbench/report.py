@@ -15,6 +15,7 @@ from ..export.tables import counts, rules_table
 from ..learn.methods import settings_of
 from ..model.model import Model
 from .edits import State
+from .judging import edit_log
 from .script import OUTSIDE, Call, script_of
 
 _NODES_DRAWN = 511
@@ -43,7 +44,7 @@ def report(state: State) -> str:
         "Metrics": _table(metrics_table(model, data)[sides], index=True),
         "Rules": _table(rules_table(model).drop(columns="sql")),
         f"Lift: {subject}": _gain_picture(model)
-        + "".join(f"<h3>{on}</h3>{_table(lift_table(model, k, on))}" for on in sides),
+        + "".join(f"<h3>{on}</h3>{_table(state.lift_table(k, on))}" for on in sides),
         "Confusion: actual by predicted": "".join(
             f"<h3>{on}</h3>"
             + _table(
@@ -55,6 +56,8 @@ def report(state: State) -> str:
         ),
         "Importance": _table(importance_table(model).query("importance > 0")),
         "Options": _table(_options(state)),
+        "Splits made by hand, against the automatic ones": _table(edit_log(state))
+        * bool(state.hand_splits),
         "Edits by hand": f"<pre>{html.escape(script or 'None.')}</pre>",
     }
     body = "".join(f"<h2>{name}</h2>\n{content}\n" for name, content in sections.items() if content)

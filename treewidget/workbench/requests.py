@@ -36,6 +36,7 @@ class SplitRequest:
     at: Any = None
     groups: Any = None
     missing: Any = None
+    special: Any = None
 
 
 def resolve(request: SplitRequest, node: NodeSearch, job: Job) -> Split:
@@ -60,7 +61,8 @@ def resolve(request: SplitRequest, node: NodeSearch, job: Job) -> Split:
             test, found = _best_on(node, position, job)
     if request.missing is not None and not named and not test.terms:
         test = _best_given_missing(node, test.variable, request.missing, job)
-    automatic = not named and request.missing is None
+    test = _with_codes(test, request.special, node)
+    automatic = request.special is None and not named and request.missing is None
     missing = found if automatic else _missing_branch(request.missing, test.n_branches)
     if test.n_branches == 1 and missing != 1:
         raise OptionError(
@@ -106,6 +108,8 @@ def _linear(request: SplitRequest, node: NodeSearch, job: Job) -> tuple[Test, in
     """`variable` lists the terms, or maps them to their coefficients."""
     problem, names = node.problem, list(request.variable)
     positions = [problem.data.position_of(name) for name in names]
+    if node.recipe.makes_offers and node.recipe.method != problem.recipe.method:
+        raise OptionError("Several variables make an oblique split, which that method does not.")
     if request.groups is not None or not 2 <= len(set(positions)) == len(names) <= MAX_TERMS:
         raise OptionError(
             f"An oblique split takes 2 to {MAX_TERMS} different variables, and no groups."
@@ -137,6 +141,22 @@ def _linear(request: SplitRequest, node: NodeSearch, job: Job) -> tuple[Test, in
     if request.at is not None:
         test = replace(_at(request.at, NONE, SUM), terms=test.terms)
     return test, missing
+
+
+def _with_codes(test: Test, special: Any, node: NodeSearch) -> Test:
+    """`special` sends codes to branches. The rest go as the test has them, or with the gaps."""
+    known = () if test.terms else node.problem.data.variables[test.variable].special
+    branches, n_branches = dict.fromkeys(known, NONE) | dict(test.codes), test.n_branches
+    if not isinstance(special or {}, Mapping):
+        raise OptionError(f"special must map codes to branches, not {special!r}.")
+    n_used = n_branches
+    for code, branch in (special or {}).items():
+        if code not in branches:
+            raise OptionError(f"special names {code!r}, which is no special code of this variable.")
+        chosen = _missing_branch(branch, n_branches, "special")
+        branches[code] = NONE if chosen is None else n_used if chosen == n_branches else chosen
+        n_used += chosen == n_branches
+    return replace(test, codes=tuple(branches.items()))
 
 
 def _cannot_split(node: NodeSearch, position: int) -> OptionError:
@@ -197,7 +217,7 @@ def _in_groups(groups: Any, position: int, node: NodeSearch) -> Test:
     return Test.of_groups(position, [sorted(set(group)) for group in codes])
 
 
-def _missing_branch(missing: Any, n_branches: int) -> int | None:
+def _missing_branch(missing: Any, n_branches: int, name: str = "missing") -> int | None:
     if missing is None:
         return None
     if isinstance(missing, str) and missing == "branch":
@@ -206,5 +226,5 @@ def _missing_branch(missing: Any, n_branches: int) -> int | None:
     if whole and 0 <= missing < n_branches:
         return int(missing)
     raise OptionError(
-        f'missing must be a branch from 0 to {n_branches - 1}, or "branch", not {missing!r}.'
+        f'{name} must be a branch from 0 to {n_branches - 1}, or "branch", not {missing!r}.'
     )

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from ..data.dataset import aligned
 from ..data.frames import is_table
 from ..errors import DataError
 from ..export.labels import to_source
 
 _LONGEST_LIST = 100_000
-_POSITIONAL = ("node", "variable", "leaves")
+_POSITIONAL = ("node", "variable", "leaves", "text")
 
 
 class Call(NamedTuple):
@@ -28,10 +29,10 @@ class Call(NamedTuple):
             name, {key: _listed(value) for key, value in arguments.items() if value is not None}
         )
 
-    def recorded(self) -> "Call":
+    def recorded(self, index: pd.Index | None = None) -> "Call":
         """A copy in plain values. What holds rows, or is too long to write, becomes `OUTSIDE`."""
         return Call(
-            self.name, {key: _recorded(key, value) for key, value in self.arguments.items()}
+            self.name, {key: _recorded(key, value, index) for key, value in self.arguments.items()}
         )
 
     @property
@@ -51,19 +52,16 @@ def _listed(value: Any) -> Any:
     return [_listed(each) for each in value]
 
 
-def _recorded(name: str, value: Any) -> Any:
+def _recorded(name: str, value: Any, index: pd.Index | None) -> Any:
     if name == "costs" and isinstance(value, pd.DataFrame):
         return {(a, p): value.at[a, p] for a in value.index for p in value.columns}
     if name in ("priors", "costs") and isinstance(value, pd.Series):
         return value.to_dict()
     if isinstance(value, os.PathLike):
         return os.fspath(value)
-    out_of_order = isinstance(value, pd.Series) and not value.index.is_monotonic_increasing
-    if (
-        is_table(value)
-        or out_of_order
-        or (hasattr(value, "__len__") and len(value) > _LONGEST_LIST)
-    ):
+    if name in ("test", "cv") and isinstance(value, pd.Series) and index is not None:
+        value = aligned(value, index, name)
+    if is_table(value) or (hasattr(value, "__len__") and len(value) > _LONGEST_LIST):
         return OUTSIDE
     try:
         to_source(plain := _listed(value), set())

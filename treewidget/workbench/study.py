@@ -7,10 +7,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..data.dataset import Dataset, read_dataset
 from ..data.sampling import Sample
-from ..kernels.records import Ints
+from ..evaluate.segments import Kpi, read_kpis
+from ..learn.constraints import read_constraints
 from ..learn.fit import Fit, fit
 from ..learn.methods import recipe_of
 from ..learn.options import Options
@@ -20,6 +22,8 @@ from ..model.routing import reaches, within
 from ..model.structure import Structure
 from ..model.totals import count
 from ..parallel import Job
+from ..rules.monotony import bounds
+from ..search.columns import Columns
 from ..search.lists import sort_columns
 from ..search.node import NodeSearch
 from ..search.problem import Problem
@@ -32,14 +36,16 @@ _NODES_KEPT = 3
 class Study:
     options: Options
     problem: Problem
+    kpis: list[Kpi]
     automatic: Fit | None = None  # Made when it is first needed.
     serial: int = field(default_factory=itertools.count().__next__, init=False)
     _lock: threading.Lock = field(default_factory=threading.Lock, init=False)
     _searches: OrderedDict[Any, NodeSearch] = field(default_factory=OrderedDict, init=False)
 
     @staticmethod
-    def prepare(data: Any, options: Options, job: Job) -> "Study":
-        tree, known = options.tree, {}
+    def prepare(data: Any, options: Options, job: Job, kept: Model | None = None) -> "Study":
+        """The variables of a tree that is `kept`, or given as an option, keep their form."""
+        tree, known = kept or options.tree, {}
         if isinstance(tree, Model):
             known = {
                 v.name: v for v in (tree.variables[at] for at in tree.structure.used_variables())
@@ -48,11 +54,15 @@ class Study:
         return Study.on(dataset, None, options, job)
 
     @staticmethod
-    def on(dataset: Dataset, lists: Ints | None, options: Options, job: Job) -> "Study":
+    def on(dataset: Dataset, earlier: Problem | None, options: Options, job: Job) -> "Study":
         recipe = recipe_of(options, bool(dataset.outcome.classes))
         objective = read_objective(dataset, options, recipe.measure)
-        lists = sort_columns(dataset, job) if lists is None else lists
-        return Study(options, Problem(dataset, lists, objective, recipe))
+        constraints, kpis = read_constraints(dataset, options), read_kpis(dataset, options.kpis)
+        searched = earlier.searched if earlier else Columns.of(dataset)
+        lists = earlier.lists if earlier else sort_columns(searched.values, dataset, job)
+        return Study(
+            options, Problem(dataset, searched, lists, objective, recipe, constraints), kpis
+        )
 
     @property
     def data(self) -> Dataset:
@@ -95,7 +105,9 @@ class Study:
             if data.outcome.classes
             else self.problem.objective
         )
-        return Study(self.options, replace(self.problem, data=pooled, objective=objective))
+        return Study(
+            self.options, replace(self.problem, data=pooled, objective=objective), self.kpis
+        )
 
     def recipe(self, criterion: str | None = None, method: str | None = None) -> Recipe:
         return recipe_of(self.options, bool(self.data.outcome.classes), method, criterion)
@@ -103,6 +115,8 @@ class Study:
     def node(self, model: Model, at: int, recipe: Recipe | None = None) -> NodeSearch:
         """The search of a node. The last few are kept: a user asks many things of one node."""
         structure, recipe = model.structure, recipe or self.problem.recipe
+        low, high = bounds(model, at, self.problem.constraints.directions)
+        recipe = replace(recipe, low=low, high=high)
         # What leads to a node is what identifies its rows, whichever tree it is in.
         steps = itertools.pairwise(structure.path(at))
         key = recipe, *((structure.split(a), int(structure.nodes["branch"][b])) for a, b in steps)
@@ -126,3 +140,11 @@ class Study:
         return sample.where(
             reaches(model.structure, at, self.data.values, sample.rows, self.new_job())
         )
+
+    def frame_of(self, sample: Sample, on: str) -> pd.DataFrame:
+        """The data's own rows. A frequency column counts just this sample's cases."""
+        source, first = self.data.source_of(on)
+        frame, frequency = source.frame(sample.rows - first), self.options.frequency
+        if frequency is not None:
+            frame[frequency] = pd.Series(sample.cases).astype(frame[frequency].dtype).array
+        return frame

@@ -1,30 +1,34 @@
 """The calls that change the tree."""
 
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from ..errors import OptionError, TreeWidgetError, suggest
+from ..errors import OptionError, TreeWidgetError
 from ..evaluate.metrics import metrics_table
+from ..export.files import PathLike, write_atomically
 from ..export.tree import Tree
 from ..learn.options import Options, check_number
 from ..parallel import Job
 from . import edits
 from .edits import State
 from .history import History, Listeners
-from .journal import Journal
-from .reading import Reading
+from .journal import Earlier, Journal
+from .judging import Judging
+from .report import report
 from .script import Call
 from .study import Study
 from .waiting import with_progress_bar
 
+_NOT_KEPT = "Edits since a table or a long list was configured are not journalled. Keep script()."
+
 Edit = Callable[[State, Job], State]
 
 
-class Workbench(Reading):
+class Workbench(Judging):
     """A table, the tree that is being built on it, and every earlier state."""
 
     def __init__(self, data: Any, target: Hashable, **options: Any) -> None:
@@ -33,7 +37,7 @@ class Workbench(Reading):
             lambda job: edits.start(Study.prepare(data, chosen, job), job), Job(chosen.n_jobs)
         )
         self._history: History[State] | None = History(first)
-        self._journal = Journal(first.study, first.model.structure.ids.tobytes())
+        self._journal = Journal(first.study, first.model.structure)
         self._stored: dict[str, State] = {}
         self._changes: Listeners[Tree] = Listeners()
         self._editing = threading.RLock()  # Clicks may arrive on another thread.
@@ -58,14 +62,19 @@ class Workbench(Reading):
         missing: int | str | None = None,
         criterion: str | None = None,
         method: str | None = None,
+        special: Mapping[float, int | str] | None = None,
+        keep: bool = False,
+        note: str | None = None,
     ) -> list[int]:
         """Split a node, replacing any split that it had, and return its children's ids.
 
         `at` is a cutoff or several, `groups` is a list of lists of levels, and `missing` is a
         branch's number or "branch". What is left out is chosen automatically. For an oblique
-        split, `variable` is a list of variables, or maps each to its coefficient.
+        split, `variable` is a list of variables, or maps each to its coefficient. `special` maps
+        codes to branches. `keep` puts the splits below back. `note` is for the report.
         """
         chosen = {"variable": variable, "at": at, "groups": groups, "missing": missing}
+        chosen |= {"special": special, "keep": keep or None, "note": note}
         model = self._call("split", node=node, **chosen, criterion=criterion, method=method).model
         return [
             int(model.structure.ids[at]) for at in model.structure.children(model.position(node))
@@ -78,7 +87,7 @@ class Workbench(Reading):
         method: str | None = None,
         criterion: str | None = None,
     ) -> None:
-        """Grow below a node, replacing what was there, and prune what was added.
+        """Grow below a node, keeping locked and hand-made splits, and prune the rest.
 
         With `depth`, grow that many levels and keep them all.
         """
@@ -95,6 +104,21 @@ class Workbench(Reading):
     def configure(self, **options: Any) -> None:
         """Change options and rebuild, as one step that can be undone."""
         self._edit(lambda state, job: edits.apply(state, Call("configure", options), job))
+
+    def lock(self, node: int) -> None:
+        """Keep a node, and the way to it, through `grow`, `select_subtree` and `configure`."""
+        self._call("lock", node=node)
+
+    def unlock(self, node: int) -> None:
+        self._call("unlock", node=node)
+
+    def label(self, node: int, text: str | None) -> None:
+        """Name a leaf or its action, or all the leaves below a node. None takes the name away."""
+        self._call("label", node=node, text=text)
+
+    def report(self, path: PathLike) -> None:
+        """Write one offline HTML file on the tree and how it was made. It holds no rows."""
+        write_atomically(path, report(self._state))
 
     def undo(self) -> bool:
         """Take back the last edit. Returns whether there was one."""
@@ -113,32 +137,27 @@ class Workbench(Reading):
 
     def restore(self, name: str) -> None:
         """Go back to a stored tree and its options, as one step that can be undone."""
-
-        def restored(state: State, job: Job) -> State:
-            if not isinstance(name, str) or name not in self._stored:
-                hint = suggest(name, self._stored) if self._stored else "None is stored yet."
-                raise OptionError(f"No tree is stored as {name!r}. {hint}")
-            return replace(self._stored[name], remark="")
-
-        self._edit(restored)
+        self._edit(lambda state, job: replace(self._stored_state(name), remark=""))
 
     def recover(self, which: int = 0) -> int:
         """Repeat the edits of an earlier explorer on the same data and options, and count them.
 
         They replace this one's, as one step that can be undone. `which` counts back from the last.
         """
+        earlier = self._journal.earlier()
+        if not earlier:
+            raise OptionError("No earlier explorer left edits for this data and these options.")
+        check_number("which", which, 0, len(earlier) - 1, whole=True)
+        return len(self._edit(self._replay(earlier[which])).calls)
 
-        def recovered(state: State, job: Job) -> State:
-            earlier = self._journal.earlier()
-            if not earlier:
-                raise OptionError("No earlier explorer left edits for this data and these options.")
-            check_number("which", which, 0, len(earlier) - 1, whole=True)
+    def _replay(self, earlier: Earlier) -> Edit:
+        def replayed(state: State, job: Job) -> State:
             new = self._timeline.first
-            for call in earlier[which].calls:
+            for call in earlier.calls:
                 new = edits.apply(new, call, job)
             return replace(new, remark="The earlier edits are restored.")
 
-        return len(self._edit(recovered).calls)
+        return replayed
 
     def compare(self) -> pd.DataFrame:
         """One row for each stored tree, with its size and its metrics on train and test."""
@@ -174,12 +193,12 @@ class Workbench(Reading):
         with self._editing:
             if self._state.model is not old.model:
                 raise OptionError("The tree changed while this edit was being made. Try it again.")
-            changed = new.model is not old.model
-            (self._timeline.push if changed else self._timeline.amend)(new)
-            self._refresh(new.remark)
-            self._journal.write(new.calls)
-        if changed:
-            self._changes.tell(Tree(new.model))
+            if new.model is old.model:
+                self._timeline.amend(new)
+                self._refresh(new.remark)
+                return
+            self._timeline.push(new)
+        self._announce(new)
 
     def _travel(self, steps: int) -> bool:
         with self._editing:
@@ -187,10 +206,17 @@ class Workbench(Reading):
                 return False
             self._timeline.move(steps)
             self._timeline.amend(replace(self._state, remark=""))
-            self._refresh("")
-            self._journal.write(self._state.calls)
-        self._changes.tell(self.tree)
+        self._announce(self._state)
         return True
+
+    def _announce(self, state: State) -> None:
+        """The journal comes first, since the users' callbacks that follow may fail."""
+        with self._editing:
+            is_kept = self._journal.write(self._state.calls)
+        try:
+            self._refresh(state.remark or _NOT_KEPT * (not is_kept))
+        finally:
+            self._changes.tell(Tree(state.model))
 
     # A view overrides these two.
 

@@ -28,7 +28,7 @@ const DIALECTS = [
   ["spark", "Spark"],
 ] as const;
 
-function saveAs(name: string, content: DataView): void {
+export function saveAs(name: string, content: DataView): void {
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([content as DataView<ArrayBuffer>]));
   link.download = name;

@@ -12,6 +12,8 @@ import { LiftTab } from "../tabs/LiftTab";
 import { PerformanceTab } from "../tabs/PerformanceTab";
 import { RulesTab } from "../tabs/RulesTab";
 import { ScoredTab } from "../tabs/ScoredTab";
+import { SegmentsTab } from "../tabs/SegmentsTab";
+import { ValidationTab } from "../tabs/ValidationTab";
 import { TreePanel } from "../tree/TreePanel";
 import { TreeTools } from "../tree/TreeTools";
 import { ZoomView } from "../tree/ZoomView";
@@ -29,6 +31,8 @@ const PANELS = {
   importance: ImportanceTab,
   compare: CompareTab,
   code: CodeTab,
+  validation: ValidationTab,
+  segments: SegmentsTab,
 };
 
 export function Frame() {
@@ -106,6 +110,8 @@ function Tabs() {
     ["scored", "Scored data"],
     ["rules", "Rules"],
     ["importance", "Importance"],
+    ["segments", "Segments"],
+    ["validation", "Validation"],
     ["code", "Code"],
   ];
   if (stored.length) tabs.push(["compare", "Compare"]);

@@ -10,8 +10,9 @@ interface Props {
   table: Table;
   paging?: Paging;
   onPaging?: (paging: Paging) => void;
-  /** Whether a click on a row selects its node. */
-  selects?: boolean;
+  sorts?: boolean;
+  /** What a click on a row does, if not to select its node. */
+  onRow?: (row: number) => void;
 }
 
 type Cell = Table["rows"][0][0];
@@ -29,10 +30,11 @@ function formatterOf({ columns, rows }: Table, column: number): (cell: Cell) => 
   return write as (cell: Cell) => string;
 }
 
-export function DataTable({ label, table, paging, onPaging, selects = true }: Props) {
+export function DataTable({ label, table, paging, onPaging, sorts = true, onRow }: Props) {
   const store = useStore();
   const { columns, rows, page, page_size: size, n_rows: nRows } = table;
-  const nodes = selects ? table.nodes : null;
+  const { nodes } = table;
+  const choose = (r: number) => nodes && (onRow ? onRow(nodes[r]) : store.select(nodes[r]));
   const writers = columns.map((_, i) => formatterOf(table, i));
   const align = (i: number) => (["text", "id"].includes(columns[i].format) ? "tw-text" : undefined);
   const sortBy = (sort: number) => {
@@ -64,7 +66,7 @@ export function DataTable({ label, table, paging, onPaging, selects = true }: Pr
                 const sorted = paging?.sort === i;
                 return (
                   <th key={i} scope="col" class={align(i)} aria-sort={sorted ? order : undefined}>
-                    {onPaging ? (
+                    {onPaging && sorts ? (
                       <button type="button" onClick={() => sortBy(i)}>
                         {name}
                       </button>
@@ -81,11 +83,11 @@ export function DataTable({ label, table, paging, onPaging, selects = true }: Pr
               <tr
                 key={r}
                 class={nodes ? "tw-selects" : undefined}
-                aria-current={nodes?.[r] === store.selected.value || undefined}
+                aria-current={(!onRow && nodes?.[r] === store.selected.value) || undefined}
                 tabIndex={nodes ? (r ? -1 : 0) : undefined}
-                onClick={() => nodes && store.select(nodes[r])}
+                onClick={() => choose(r)}
                 onKeyDown={onKeys({
-                  Enter: () => nodes && store.select(nodes[r]),
+                  Enter: () => choose(r),
                   ArrowDown: step("nextElementSibling"),
                   ArrowUp: step("previousElementSibling"),
                 })}

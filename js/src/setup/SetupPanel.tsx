@@ -4,6 +4,7 @@ import { Waiting } from "../parts/controls";
 import type { Settings, Setup } from "../protocol";
 import { useStore } from "../store";
 import { ClassFields } from "./ClassFields";
+import { ConstraintFields } from "./ConstraintFields";
 import { GrowthFields, TestingFields, TreeFields } from "./OptionFields";
 import { PredictorFields } from "./PredictorFields";
 import "./setup.css";
@@ -74,6 +75,7 @@ function SetupForm({ first }: { first: Setup }) {
         <div>
           <TestingFields {...shared} />
           <GrowthFields {...shared} />
+          <ConstraintFields {...shared} />
         </div>
       </div>
       <div class="tw-row tw-setup-foot">

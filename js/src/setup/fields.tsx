@@ -39,7 +39,7 @@ interface NumberProps {
   label: string;
   value: number | null;
   change: (value: number | null) => void;
-  min: number;
+  min?: number;
   max?: number;
   whole?: boolean;
   /** What leaving it empty means. Without this it must be filled in. */

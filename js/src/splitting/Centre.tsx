@@ -1,12 +1,13 @@
 // The splitting centre: the selected node, and the means to split it.
 import { classColour } from "../colours";
-import { count, finePercent, plural, title } from "../format";
+import { count, finePercent, kpiName, number, plural, title } from "../format";
 import { useQuery, useStateFor } from "../hooks";
 import { Heading, Select, Waiting } from "../parts/controls";
 import { SideBar } from "../parts/SideBar";
 import type { NodeDetail } from "../protocol";
 import { useStore } from "../store";
 import { GoodnessList } from "./GoodnessList";
+import { usePause } from "./Judgement";
 import { SplitEditor } from "./SplitEditor";
 import "./splitting.css";
 
@@ -17,6 +18,9 @@ export function Centre() {
   const { data, error, fresh } = useQuery("node", { node, way });
   const [picked, pick] = useStateFor<number[] | null>(`${data?.card.id}:${data?.way}`, null);
   const variables = picked ?? data?.first?.draft.variables;
+  const rested = usePause(`${store.view.value.revision}:${node}:${way}`, 250);
+  const steady = useQuery("stability", data && fresh && rested ? { node, way: data.way } : null);
+  const bands = (rested && steady.fresh && steady.data) || [];
   return (
     <section class="tw-centre" aria-label="Splitting centre" aria-busy={!fresh && !error}>
       {data ? (
@@ -34,9 +38,15 @@ export function Centre() {
             />
           </Heading>
           {error && <Waiting error={error} />}
-          <GoodnessList ranking={data.ranking} variables={variables} pick={pick} />
+          <GoodnessList ranking={data.ranking} bands={bands} variables={variables} pick={pick} />
           {variables && (
-            <SplitEditor detail={data} variables={variables} pick={pick} ready={fresh} />
+            <SplitEditor
+              detail={data}
+              bands={bands}
+              variables={variables}
+              pick={pick}
+              ready={fresh}
+            />
           )}
         </>
       ) : (
@@ -62,6 +72,8 @@ function NodeSummary({
         <span class="tw-faint">
           {count(card.train.cases)} train{card.test && ` · ${count(card.test.cases)} test`}
           {card.by_hand && " · split by hand"}
+          {card.locked && " · locked"}
+          {card.label && ` · ${card.label}`}
         </span>
       </p>
       <p class="tw-rule" tabIndex={rule.length > 80 ? 0 : undefined}>
@@ -82,6 +94,15 @@ function NodeSummary({
           ))}
           {others.length > 0 && <span title={others.join("\n")}>and {others.length} more</span>}
           {view.adjusted && <span>“adj.” and pies are adjusted for priors</span>}
+        </p>
+      )}
+      {Object.keys(card.kpis).length > 0 && (
+        <p class="tw-classes">
+          {Object.entries(card.kpis).map(([name, value]) => (
+            <span key={name}>
+              {kpiName(name)} {number(value)}
+            </span>
+          ))}
         </p>
       )}
       {surrogates.length > 0 && (

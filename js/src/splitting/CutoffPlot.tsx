@@ -3,12 +3,13 @@ import { useState } from "preact/hooks";
 import { short } from "../format";
 import { dragging, onKeys, useSize } from "../hooks";
 import { Axes, nearest, polyline, type Tick } from "../parts/Axes";
-import type { Plot } from "../protocol";
+import type { Band, Plot } from "../protocol";
 
 const MARGIN = { left: 42, right: 8, top: 12, bottom: 18 };
 
 interface Props {
   plot: Plot;
+  band?: Band;
   /** The cutoffs in the preview, and how they are typed. */
   cutoffs: number[];
   texts: string[] | undefined;
@@ -16,7 +17,7 @@ interface Props {
   confirm: () => void;
 }
 
-export function CutoffPlot({ plot, cutoffs, texts = [], change, confirm }: Props) {
+export function CutoffPlot({ plot, band, cutoffs, texts = [], change, confirm }: Props) {
   const [ref, { width, height }] = useSize<HTMLDivElement>();
   // The handle follows the pointer at once, and the preview catches up.
   const [held, setHeld] = useState<{
@@ -31,6 +32,7 @@ export function CutoffPlot({ plot, cutoffs, texts = [], change, confirm }: Props
   const y = scaleLinear([0, highest], [bottom, MARGIN.top]);
   const xs = plot.cutoffs.map((cutoff) => x(cutoff));
   const handles = held ? held.of.with(held.handle, plot.cutoffs[held.point]) : cutoffs;
+  const inside = (value: number) => x(Math.min(Math.max(value, plot.low), plot.high));
   const barWidth = (right - MARGIN.left) / plot.bars.length;
   const tallest = Math.max(...plot.bars) || 1;
 
@@ -90,6 +92,12 @@ export function CutoffPlot({ plot, cutoffs, texts = [], change, confirm }: Props
               })
               .join("")}
           />
+          {band?.low != null && band.high !== null && (
+            <path
+              class="tw-steady"
+              d={`M${inside(band.low) - 2} ${MARGIN.top}H${inside(band.high) + 2}V${bottom}H${inside(band.low) - 2}z`}
+            />
+          )}
           {(["test", "train"] as const).map((on) => {
             const d = polyline(
               xs,

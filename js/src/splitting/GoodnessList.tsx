@@ -1,8 +1,8 @@
 import { useLayoutEffect, useState } from "preact/hooks";
-import { aligned, compact, count, KIND_MARKS } from "../format";
+import { aligned, compact, count, KIND_MARKS, percent } from "../format";
 import { onKeys, useSize } from "../hooks";
 import { Meter } from "../parts/controls";
-import type { Ranked } from "../protocol";
+import type { Band, Ranked } from "../protocol";
 
 const ROW = 24;
 const SEARCHABLE = 8;
@@ -11,11 +11,12 @@ const SPARE = 40;
 
 interface Props {
   ranking: Ranked[];
+  bands: Band[];
   variables: number[] | undefined;
   pick: (variables: number[]) => void;
 }
 
-export function GoodnessList({ ranking, variables, pick }: Props) {
+export function GoodnessList({ ranking, bands, variables, pick }: Props) {
   const [ref, { height }] = useSize<HTMLDivElement>();
   const [text, setText] = useState("");
   const [top, setTop] = useState(0);
@@ -23,6 +24,7 @@ export function GoodnessList({ ranking, variables, pick }: Props) {
   const wanted = text.trim().toLowerCase();
   const listed = ranking.filter(({ name }) => name.toLowerCase().includes(wanted));
   const index = listed.findIndex((each) => `${each.variables}` === `${variables}`);
+  const wins = new Map(bands.map(({ variable, win_rate: rate }) => [`${variable}`, rate]));
   const best = ranking[0]?.goodness ?? 0;
   const write = best >= 1e5 && best < 1e15 ? compact : aligned(best);
   const first = Math.max(Math.floor(top / ROW) - SPARE, 0);
@@ -80,6 +82,10 @@ export function GoodnessList({ ranking, variables, pick }: Props) {
               <span class="tw-kind">{KIND_MARKS[each.kind]}</span>
               <Meter share={each.goodness / best} />
               <span class="tw-faint">{each.split ? write(each.goodness) : "–"}</span>
+              <span class="tw-wins" title="How often it is the best on resamples">
+                {Boolean(wins.get(`${each.variables}`)) &&
+                  `wins ${percent(wins.get(`${each.variables}`))}`}
+              </span>
             </div>
           ))}
         </div>

@@ -2,21 +2,23 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { count, finePercent, number } from "../format";
 import { onKeys, useQuery, useStateFor } from "../hooks";
 import { Heading, Legend, Select, Waiting } from "../parts/controls";
-import type { Card, Draft, NodeDetail } from "../protocol";
+import type { Band, Card, Draft, NodeDetail } from "../protocol";
 import { useStore } from "../store";
 import { CutoffPlot } from "./CutoffPlot";
+import { Price } from "./Judgement";
 import { LevelEditor } from "./LevelEditor";
 import { ScatterPlot, Terms } from "./SumEditor";
 
 interface Props {
   detail: NodeDetail;
+  bands: Band[];
   variables: number[];
   pick: (variables: number[]) => void;
   /** False while these are still the previous node's. */
   ready: boolean;
 }
 
-export function SplitEditor({ detail, variables, pick, ready }: Props) {
+export function SplitEditor({ detail, bands, variables, pick, ready }: Props) {
   const store = useStore();
   const [view, shape] = [store.view.value, store.shape.value];
   const [node, way] = [detail.card.id, detail.way];
@@ -41,6 +43,15 @@ export function SplitEditor({ detail, variables, pick, ready }: Props) {
   const cutoffs = preview?.cutoffs ?? [];
   const wanted = ready && draft && (changed || preview);
 
+  const [keep, setKeep] = useStateFor(node, false);
+  const [note, setNote] = useStateFor(subject, "");
+  const band =
+    variables.length === 1 ? bands.find((each) => each.variable === variables[0]) : undefined;
+  const at = shape.position(node);
+  const hasWorkBelow = at >= 0 && shape.ends[at] > at + 1 + shape.nBranches[at];
+  // The default view stays calm: the price and the note come once the user departs from the best.
+  const departs = Boolean(changed) || `${variables}` !== `${detail.ranking[0]?.variables}`;
+
   const root = useRef<HTMLDivElement>(null);
   const answered = useRef(store.manualRequests.peek());
   useLayoutEffect(() => {
@@ -52,18 +63,22 @@ export function SplitEditor({ detail, variables, pick, ready }: Props) {
   }, [store.manualRequests.value, fresh]);
 
   const change = (fields: Partial<Draft>) => draft && setDraft({ ...draft, ...fields });
-  const split = () => wanted && store.run("split", { node, draft, way });
+  const split = () => wanted && store.run("split", { node, draft, way, keep, note });
   const nBranches = shown?.groups?.length ?? Math.max(cutoffs.length + 1, 2);
   const gaps = data?.n_missing ? `${count(data.n_missing)} missing` : "Missing";
+  const branchChoices = (name: string, unsaid: string): Array<[Draft["missing"], string]> => [
+    [null, `${name}: ${unsaid}`],
+    ...Array.from({ length: nBranches }, (_, i): [number, string] => [
+      i,
+      `${name}: branch ${i + 1}`,
+    ]),
+    ["branch", `${name}: own branch`],
+  ];
   const missing = (
     <Select<Draft["missing"]>
       label="Branch for missing values"
       value={shown?.missing ?? null}
-      options={[
-        [null, `${gaps}: auto`],
-        ...Array.from({ length: nBranches }, (_, i) => [i, `${gaps}: branch ${i + 1}`] as const),
-        ["branch", `${gaps}: own branch`],
-      ]}
+      options={branchChoices(gaps, "auto")}
       choose={(to) => change({ missing: to })}
     />
   );
@@ -109,6 +124,7 @@ export function SplitEditor({ detail, variables, pick, ready }: Props) {
           {data.plot ? (
             <CutoffPlot
               plot={data.plot}
+              band={band}
               cutoffs={cutoffs}
               texts={preview?.texts}
               change={(text) => change({ cutoffs: text })}
@@ -139,8 +155,37 @@ export function SplitEditor({ detail, variables, pick, ready }: Props) {
               onInput={(event) => change({ cutoffs: event.currentTarget.value })}
               onKeyDown={onKeys({ Enter: split })}
             />
+            {band?.roundest && band.roundest !== shown.cutoffs && (
+              <button
+                type="button"
+                title="The roundest of the cutoffs that are about as good, which are shaded"
+                onClick={() => change({ cutoffs: band.roundest as string })}
+              >
+                ≈ {band.roundest}
+              </button>
+            )}
             {missing}
           </div>
+          {data.codes.length > 0 && (
+            <div class="tw-row tw-codes">
+              {data.codes.map((code, i) => (
+                <Select<Draft["missing"]>
+                  key={code}
+                  small
+                  label={`Branch for code ${code}`}
+                  value={shown.special[i] ?? null}
+                  options={branchChoices(code, "with the gaps")}
+                  choose={(to) =>
+                    change({
+                      special: data.codes.map((_, k) =>
+                        k === i ? to : (shown.special[k] ?? null),
+                      ),
+                    })
+                  }
+                />
+              ))}
+            </div>
+          )}
         </>
       )}
       {redrafted.error ? (
@@ -149,6 +194,30 @@ export function SplitEditor({ detail, variables, pick, ready }: Props) {
         preview && (
           <PreviewTable cards={preview.children} stale={changed ? !redrafted.fresh : !fresh} />
         )
+      )}
+      {view.has_test && departs && wanted && !redrafted.error && (
+        <Price node={node} draft={draft} way={way} />
+      )}
+      {hasWorkBelow && departs && (
+        <label class="tw-row">
+          <input
+            type="checkbox"
+            checked={keep}
+            onChange={(event) => setKeep(event.currentTarget.checked)}
+          />
+          Keep the splits below
+        </label>
+      )}
+      {departs && (
+        <input
+          type="text"
+          class="tw-search"
+          aria-label="Note"
+          placeholder="Why? A note for the report"
+          value={note}
+          onInput={(event) => setNote(event.currentTarget.value)}
+          onKeyDown={onKeys({ Enter: split })}
+        />
       )}
       <div class="tw-row tw-actions">
         <button

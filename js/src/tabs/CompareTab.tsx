@@ -1,6 +1,7 @@
+import { useState } from "preact/hooks";
 import { useQuery } from "../hooks";
 import { Charts } from "../parts/Chart";
-import { Waiting } from "../parts/controls";
+import { Heading, Select, Waiting } from "../parts/controls";
 import { DataTable } from "../parts/DataTable";
 import { useStore } from "../store";
 
@@ -26,10 +27,38 @@ export function CompareTab() {
         <>
           <DataTable label="Stored trees" table={data.table} />
           <Charts figures={[data.gains]} />
+          {store.view.value.classes.length > 0 && <Swaps />}
         </>
       ) : (
         <Waiting error={error} />
       )}
     </div>
+  );
+}
+
+/** The rows that a stored tree and the current one class differently. */
+function Swaps() {
+  const { stored, classes, positive, has_test: hasTest } = useStore().view.value;
+  const [name, setName] = useState(stored[0]);
+  const { data, error } = useQuery("swaps", { name });
+  return (
+    <>
+      <Heading
+        text={`${hasTest ? "Test" : "Training"} rows that change class, and their rate of ${classes[positive]}`}
+      >
+        <Select
+          small
+          label="Before"
+          value={name}
+          options={stored.map((each) => [each, `from ${each}`])}
+          choose={setName}
+        />
+      </Heading>
+      {data && !error ? (
+        <DataTable label="Changes of class" table={data} />
+      ) : (
+        <Waiting error={error} />
+      )}
+    </>
   );
 }

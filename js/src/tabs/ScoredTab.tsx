@@ -12,6 +12,13 @@ export function ScoredTab() {
   const [on, setOn] = useState<On>("train");
   const [paging, setPaging] = useStateFor(`${store.view.value.revision}:${node}:${on}`, FIRST_PAGE);
   const { data, error, fresh } = useQuery("scored", { node, on, paging });
+  const trace = async (row: number) => {
+    const { result } = await store.client.ask("why", { row, on });
+    if (!result) return;
+    store.trace.value = new Map(result.map(({ node, text }) => [node, text]));
+    store.select(result[result.length - 1].node);
+    store.tab.value = "tree";
+  };
   return (
     <div class="tw-tab tw-filling" aria-busy={!fresh && !error}>
       <div class="tw-row">
@@ -19,6 +26,7 @@ export function ScoredTab() {
         <span class="tw-faint">
           {data && plural(data.n_rows, "row")} {node > 0 && `in node ${node}`}
         </span>
+        <span class="tw-faint">· Click a row to see its way down the tree</span>
         {node > 0 && (
           <button type="button" class="tw-link" onClick={() => store.select(0)}>
             Show all
@@ -31,7 +39,7 @@ export function ScoredTab() {
           table={data}
           paging={paging}
           onPaging={setPaging}
-          selects={false}
+          onRow={trace}
         />
       ) : (
         <Waiting error={error} />

@@ -1,5 +1,5 @@
 import { pie, tintColour } from "../colours";
-import { compact, count, number, percent, plural } from "../format";
+import { compact, count, kpiName, number, percent, plural } from "../format";
 import type { Box } from "../layout/tidy";
 import { SideBar } from "../parts/SideBar";
 import type { Card, View } from "../protocol";
@@ -17,6 +17,8 @@ export function NodeCard({ box, card, selected }: Props) {
   const [view, shape] = [store.view.value, store.shape.value];
   const isLeaf = !shape.nBranches[box.at];
   const empty = card?.train.cases === 0;
+  const kpis = Object.entries(card?.kpis ?? {});
+  const met = store.trace.value.get(box.id);
   const fill = card?.probabilities.length
     ? pie(view, card.probabilities)
     : tintColour(view, shape.tints[box.at]);
@@ -42,15 +44,30 @@ export function NodeCard({ box, card, selected }: Props) {
           </div>
           <SideBar on="train" side={card.train} />
           {card.test && <SideBar on="test" side={card.test} />}
+          {kpis.length > 0 && (
+            <div class="tw-side tw-clip tw-kpis">
+              {kpis.map(([name, value]) => `${kpiName(name)} ${compact(value)}`).join(" · ")}
+            </div>
+          )}
           <div class="tw-card-foot">
             <span class="tw-card-id">#{card.id}</span>
             {card.variable === null ? (
-              <span class="tw-faint tw-clip">{empty ? "empty: as parent" : "leaf"}</span>
+              <span class={card.label ? "tw-named tw-clip" : "tw-faint tw-clip"}>
+                {card.label || (empty ? "empty: as parent" : "leaf")}
+              </span>
             ) : (
               <b class="tw-clip">{card.variable}</b>
             )}
-            <span class="tw-by-hand">{card.by_hand && "✎"}</span>
+            <span class="tw-by-hand">
+              {card.by_hand && "✎"}
+              {card.locked && (
+                <svg class="tw-icon tw-lock" viewBox="0 0 16 16" aria-hidden="true">
+                  <path d="M4 7.5h8v6H4zM5.5 7.5V5a2.5 2.5 0 0 1 5 0v2.5" />
+                </svg>
+              )}
+            </span>
           </div>
+          {met && <span class="tw-met tw-clip">{met}</span>}
         </>
       )}
       {!isLeaf && (
@@ -83,6 +100,8 @@ function describe(card: Card): string {
   return [
     `Node ${card.id}`,
     card.edge,
+    card.label,
+    card.locked && "locked",
     `predicts ${card.prediction}`,
     plural(card.train.cases, "training case"),
     card.test && `${count(card.test.cases)} test`,

@@ -6,15 +6,20 @@ interface Props {
   x: number;
   y: number;
   close: () => void;
+  label: () => void;
 }
 
-export function NodeMenu({ node, x, y, close }: Props) {
+export function NodeMenu({ node, x, y, close, label }: Props) {
   const store = useStore();
   const isLeaf = !store.shape.value.nBranches[store.shape.value.position(node)];
   const isOpen = store.open.value.has(node);
   const way = store.way.value;
+  const locked = store.cards.value.get(node)?.locked ?? false;
   const items = [
-    { text: "Split", act: () => store.run("split", { node, draft: null, way }) },
+    {
+      text: "Split",
+      act: () => store.run("split", { node, draft: null, way, keep: false, note: "" }),
+    },
     { text: "Split manually", act: () => store.manualRequests.value++ },
     { text: "Grow", act: () => store.run("grow", { node, way }) },
     { text: "Prune", act: () => store.run("prune", { node }), disabled: isLeaf },
@@ -24,6 +29,8 @@ export function NodeMenu({ node, x, y, close }: Props) {
       disabled: isLeaf,
       apart: true,
     },
+    { text: locked ? "Unlock" : "Lock", act: () => store.run("lock", { node, locked: !locked }) },
+    { text: "Label…", act: label },
   ];
   return <Menu label={`Node ${node}`} items={items} at={{ x, y }} close={close} />;
 }

@@ -3,6 +3,7 @@ import { onKeys } from "../hooks";
 import { near, showing, zoomed } from "../layout/camera";
 import { type Box, CARD, edgePath, PITCH } from "../layout/tidy";
 import { useStore } from "../store";
+import { LabelForm } from "./LabelForm";
 import { NodeCard } from "./NodeCard";
 import { NodeMenu } from "./NodeMenu";
 import { RuleTip } from "./RuleTip";
@@ -21,6 +22,7 @@ export function TreePanel() {
     store.selected.value,
   ];
   const [menu, setMenu] = useState<{ node: number; x: number; y: number } | null>(null);
+  const [labelling, setLabelling] = useState<number | null>(null);
   const [hovered, setHovered] = useState<number | null>(null);
   const tree = useRef<HTMLDivElement>(null);
   const hasFocus = useRef(false);
@@ -151,10 +153,20 @@ export function TreePanel() {
           ))}
         </div>
       </Viewport>
+      {labelling !== null && (
+        <LabelForm
+          node={labelling}
+          close={() => {
+            setLabelling(null);
+            focus();
+          }}
+        />
+      )}
       {tip && <RuleTip key={tip.id} box={tip} />}
       {menu && layout.byId.has(menu.node) && (
         <NodeMenu
           {...menu}
+          label={() => setLabelling(menu.node)}
           close={() => {
             setMenu(null);
             focus();

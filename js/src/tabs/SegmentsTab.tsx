@@ -1,0 +1,74 @@
+import { plural } from "../format";
+import { saveAs } from "../frame/ExportMenu";
+import { useQuery } from "../hooks";
+import { Charts } from "../parts/Chart";
+import { Heading, Waiting } from "../parts/controls";
+import { DataTable } from "../parts/DataTable";
+import { NumberField } from "../setup/fields";
+import { useStore } from "../store";
+
+const MOST_CLASSES = 20;
+
+export function SegmentsTab() {
+  const store = useStore();
+  const { classes } = store.view.value;
+  const { share, profits: typed } = store.segments.value;
+  const profits = classes.map((_, k) => typed[k] ?? 0);
+  const { data, error } = useQuery("selection", {
+    share: Math.min(Math.max((share ?? 100) / 100, 0), 1),
+    profits,
+  });
+  const download = async () => {
+    const { result } = await store.client.ask("selected_rows", {
+      share: (share ?? 100) / 100,
+      profits,
+    });
+    if (result) saveAs("selection.csv", result);
+  };
+  return (
+    <div class="tw-tab tw-code tw-segments-tab">
+      <div class="tw-fields">
+        <NumberField
+          label="Take up to (%)"
+          value={share}
+          min={0}
+          max={100}
+          empty="100"
+          change={(to) => {
+            store.segments.value = { share: to, profits: typed };
+          }}
+        />
+        {classes.slice(0, MOST_CLASSES).map((name, k) => (
+          <NumberField
+            key={k}
+            label={`Profit of ${name}`}
+            value={typed[k] ?? null}
+            empty="0"
+            change={(to) => {
+              store.segments.value = { share, profits: { ...typed, [k]: to } };
+            }}
+          />
+        ))}
+      </div>
+      {data && !error ? (
+        <>
+          <Charts figures={[data.figure]} />
+          <Heading
+            text={`${plural(data.nodes.length, "leaf", "leaves")} taken: ${data.nodes
+              .slice(0, 30)
+              .map((id) => `#${id}`)
+              .join(" ")}`}
+          >
+            <button type="button" class="tw-small" onClick={download}>
+              Download the rows
+            </button>
+          </Heading>
+          <DataTable label="Selection" table={data.totals} />
+          <textarea readOnly aria-label="WHERE condition" spellcheck={false} value={data.sql} />
+        </>
+      ) : (
+        <Waiting error={error} />
+      )}
+    </div>
+  );
+}

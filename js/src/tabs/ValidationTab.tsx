@@ -1,0 +1,90 @@
+import { useState } from "preact/hooks";
+import { useQuery } from "../hooks";
+import { Heading, Waiting } from "../parts/controls";
+import { DataTable, FIRST_PAGE } from "../parts/DataTable";
+import { useStore } from "../store";
+
+/** Jupyter closes the connection on a message of 10 MB. */
+const LARGEST_UPLOAD = 7e6;
+
+function inBase64(file: File): Promise<string> {
+  const reader = new FileReader();
+  reader.readAsDataURL(file);
+  return new Promise((resolve) => {
+    reader.onload = () => resolve(String(reader.result).split(",")[1] ?? "");
+  });
+}
+
+export function ValidationTab() {
+  const store = useStore();
+  const [paging, setPaging] = useState(FIRST_PAGE);
+  const [by, setBy] = useState("");
+  const [tooLarge, setTooLarge] = useState(false);
+  const { data, error } = useQuery("validation", { paging });
+  const upload = async (input: HTMLInputElement) => {
+    const file = input.files?.[0];
+    setTooLarge((file?.size ?? 0) > LARGEST_UPLOAD);
+    if (file && file.size <= LARGEST_UPLOAD) {
+      await store.run("evaluate", {
+        file: file.name,
+        content: await inBase64(file),
+        by: by.trim(),
+      });
+    }
+    input.value = "";
+  };
+  if (!data)
+    return (
+      <div class="tw-tab">
+        <Waiting error={error} />
+      </div>
+    );
+  return (
+    <div class="tw-tab tw-lift tw-validation">
+      <Heading text="Leaves, with 95% intervals" />
+      <DataTable
+        label="Leaf intervals"
+        table={data.leaves}
+        paging={paging}
+        onPaging={setPaging}
+        sorts={false}
+      />
+      {data.edits.n_rows > 0 && (
+        <>
+          <Heading text="Splits made by hand, and their price on the test rows" />
+          <DataTable label="Edits" table={data.edits} />
+        </>
+      )}
+      <Heading text="New data" />
+      <div class="tw-row">
+        <input
+          type="text"
+          aria-label="Column of periods"
+          placeholder="By column (optional)"
+          value={by}
+          onInput={(event) => setBy(event.currentTarget.value)}
+        />
+        <input
+          type="file"
+          aria-label="File of new data"
+          accept=".csv,.tsv,.txt,.parquet"
+          onChange={(event) => upload(event.currentTarget)}
+        />
+      </div>
+      {tooLarge && (
+        <p class="tw-problem">That file is over 7 MB. Call explorer.evaluate(data) instead.</p>
+      )}
+      {data.drift ? (
+        <>
+          <p>{data.summary}</p>
+          <DataTable label="New data" table={data.drift} />
+        </>
+      ) : (
+        <p class="tw-faint">
+          Steering by the test rows uses them up. Choose a file of fresh rows, or call
+          explorer.evaluate(data).
+        </p>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,147 @@
+"""A frozen tree on new data: have the leaves' shares and rates held?"""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..data.dataset import DataOptions, Dataset, read_sizes
+from ..data.frames import as_frame
+from ..data.variables import Variable, factorize, in_order
+from ..errors import DataError, OptionError, some, suggest
+from ..kernels.records import Floats, Ints
+from ..model import scoring
+from ..model.model import Model
+from ..model.routing import route
+from .metrics import separation
+
+_MOST_ROWS = 5_000_000
+
+
+def evaluate(
+    model: Model, known: Dataset, options: DataOptions, data: Any, by: Hashable
+) -> pd.DataFrame:
+    frame = as_frame(data)
+    if not len(frame):
+        raise DataError("data has no rows.")
+    leaves, estimates = scoring.leaves_of(model, frame), scoring.estimates_of(model, frame)
+    cases, weights = (
+        read_sizes([frame], name if name in frame.columns else None, role)
+        for role in ("frequency", "weights")
+        for name in [getattr(options, role)]
+    )
+    weights, responses, train = weights * cases, _responses(model, frame), known.train
+    expected = _by_leaf(
+        model,
+        route(model.structure, known.values, train.rows),
+        train.cases,
+        train.weights,
+        known.responses[train.rows],
+    )
+
+    def table_of(rows: Any) -> tuple[pd.DataFrame, dict[str, float]]:
+        n, share, rate = _by_leaf(model, leaves[rows], cases[rows], weights[rows], responses[rows])
+        # An empty leaf counts as half a case, so that its part is finite.
+        now, then = (
+            np.where(s > 0, s, 0.5 / max(k.sum(), 1)) for k, s, _ in ((n, share, rate), expected)
+        )
+        psi = (now - then) * np.log(now / then) * ((share > 0) | (expected[1] > 0))
+        table = pd.DataFrame(
+            {
+                "node": model.structure.ids[model.structure.leaves],
+                "n": n.astype(np.int64),
+                "share": share,
+                "expected_share": expected[1],
+                "rate": rate,
+                "expected_rate": expected[2],
+                "psi": psi,
+            }
+        )
+        overall = {
+            "n": float(n.sum()),
+            "psi": float(psi.sum()),
+            "expected_rate": float(np.nansum(share * expected[2])),
+        }
+        return table, overall | _scores(model, estimates[rows], weights[rows], responses[rows])
+
+    table, overall = table_of(slice(None))
+    attrs: dict[Any, Any] = dict(overall)
+    if by is not None:
+        if not isinstance(by, Hashable) or by not in frame.columns:
+            raise OptionError(
+                f"by must name a column of the data, not {by!r}. {suggest(by, frame.columns)}"
+            )
+        codes, found = factorize(frame[by])
+        if len(found) * model.n_leaves > _MOST_ROWS or len(found) > 1000:
+            raise OptionError(
+                f"by={by!r} has {len(found):,} values. Group them into periods first."
+            )
+        periods = {period: found.index(period) for period in in_order(found, frame[by])}
+        parts = {
+            period: table_of(codes == code)
+            for period, code in (periods | ({None: -1} if codes.min() < 0 else {})).items()
+        }
+        table = pd.concat([part for part, _ in parts.values()], ignore_index=True)
+        table.insert(
+            0,
+            "period" if by in table.columns else by,
+            pd.Series(list(parts)).repeat(model.n_leaves).array,
+        )
+        attrs["by"] = {period: figures for period, (_, figures) in parts.items()}
+    table.attrs = attrs
+    return table
+
+
+def _responses(model: Model, frame: pd.DataFrame) -> Floats:
+    """NaN wherever the target is not known."""
+    name, classes = model.outcome.name, model.outcome.classes
+    if name not in frame.columns:
+        return np.full(len(frame), np.nan)
+    responses = Variable(name, "category" if classes else "number", classes).encode(frame[name])
+    if len(strangers := frame[name][np.isnan(responses)].dropna()) and classes:
+        raise DataError(
+            f"The target {name!r} has classes that the tree does not: {some(strangers.unique())}."
+        )
+    return responses
+
+
+def _hits(model: Model, responses: Floats) -> Floats:
+    return np.asarray(
+        responses == model.outcome.positive if model.outcome.classes else np.nan_to_num(responses),
+        np.float64,
+    )
+
+
+def _by_leaf(
+    model: Model, leaves: Ints, cases: Floats, weights: Floats, responses: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """Cases, share of the weight, and rate or mean."""
+    figures = cases, weights, weights * ~np.isnan(responses), weights * _hits(model, responses)
+    n, weight, known, hits = (
+        np.bincount(leaves, each, len(model.structure))[model.structure.leaves] * 1.0
+        for each in figures
+    )
+    with np.errstate(invalid="ignore"):
+        return np.asarray(n, np.float64), weight / weight.sum(), hits / known
+
+
+def _scores(
+    model: Model, estimates: Floats, weights: Floats, responses: Floats
+) -> dict[str, float]:
+    known = ~np.isnan(responses) & (weights > 0)
+    if not known.any():
+        return {}
+    estimates, weights, responses = estimates[known], weights[known], responses[known]
+    scores = {"rate": float(np.average(_hits(model, responses), weights=weights))}
+    if not model.outcome.classes:
+        return scores | {
+            "rmse": float(np.average((responses - estimates[:, 0]) ** 2, weights=weights) ** 0.5)
+        }
+    by_class = weights[:, None] * (responses[:, None] == np.arange(estimates.shape[1]))
+    scores["auc"], scores["ks"] = separation(model, estimates, by_class)
+    return scores | {
+        "accuracy": float(
+            np.average(model.objective.decide(estimates) == responses, weights=weights)
+        )
+    }

@@ -1,0 +1,112 @@
+"""Leaves as segments: what they earn, which to take, and other columns' figures in them."""
+
+import math
+import numbers
+from collections.abc import Hashable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..data.dataset import Dataset
+from ..data.variables import Variable
+from ..errors import OptionError, suggest
+from ..kernels.records import CLASSES, WEIGHT, Floats
+from ..kernels.tally import tally_classes
+from ..learn.options import check_choice, check_number
+from ..model.model import Model
+from ..model.routing import arrive
+from ..parallel import Job
+from .lift import lift_table
+
+
+def profit_table(model: Model, profit: Any, on: str) -> pd.DataFrame:
+    """Leaves in order of what a training case in them earns. A class that is not named earns 0."""
+    if not isinstance(profit, Mapping) or not model.outcome.classes:
+        raise OptionError("profit must map classes to what taking one case of them earns.")
+    values = np.zeros(len(model.outcome.classes))
+    for label, value in profit.items():
+        if not isinstance(value, numbers.Real) or not math.isfinite(value):
+            raise OptionError(f"The profit of {label!r} must be a finite number, not {value!r}.")
+        values[model.outcome.index_of(label, "profit")] = value
+    leaves = model.structure.leaves
+    evidence = model.evidence[leaves]
+    leaves = leaves[
+        np.argsort(-(evidence[:, CLASSES:] @ values) / evidence[:, WEIGHT], kind="stable")
+    ]
+    totals = model.totals(on)[leaves]
+    earned, cases = totals[:, CLASSES:] @ values, totals[:, WEIGHT]
+    return pd.DataFrame(
+        {
+            "node": model.structure.ids[leaves],
+            "cases": cases,
+            "cum_population_share": np.cumsum(cases) / cases.sum(),
+            "profit": earned,
+            "cum_profit": np.cumsum(earned),
+        }
+    )
+
+
+def best_leaves(model: Model, share: float | None, profit: Any, k: int) -> list[int]:
+    """By the training rows: the best, while they fit in the share and add to the profit."""
+    if share is None and profit is None:
+        raise OptionError("Give a share of the population, a profit for each class, or both.")
+    check_number("share", 1 if share is None else share, 0, 1)
+    table = (
+        lift_table(model, k, "train") if profit is None else profit_table(model, profit, "train")
+    )
+    table = table[table["cases"] > 0]
+    taken = table["cum_population_share"] <= (1 if share is None else share) + 1e-12
+    return [int(node) for node in table["node"][taken & (table.get("profit", 1) > 0)]]
+
+
+class Kpi(NamedTuple):
+    column: Hashable
+    how: str
+    values: Floats  # By row.
+
+
+def read_kpis(data: Dataset, kpis: Any) -> list[Kpi]:
+    """`kpis` lists columns to average, or maps each to "sum", "mean" or both."""
+    given = [kpis] if isinstance(kpis, str) else kpis or ()
+    found = []
+    for name, hows in (
+        given if isinstance(given, Mapping) else dict.fromkeys(given, "mean")
+    ).items():
+        sources = [each for each in (data.source, data.second_source) if each is not None]
+        if not isinstance(name, Hashable) or any(name not in each.columns for each in sources):
+            raise OptionError(
+                f"kpis names {name!r}, which is no column. {suggest(name, data.columns)}"
+            )
+        values = np.concatenate(
+            [Variable(name, "number").encode(each.column(name)) for each in sources]
+        )
+        for how in hows if isinstance(hows, list | tuple) else [hows]:
+            check_choice(f"In kpis, {name!r}", how, ("sum", "mean"))
+            found.append(Kpi(name, how, values))
+    return found
+
+
+def kpis_by_node(model: Model, data: Dataset, kpis: list[Kpi], on: str) -> dict[str, Floats]:
+    """Weighted as the counts are. Gaps are left out."""
+    if not kpis:
+        return {}
+    structure = model.structure
+    parts, leaves = arrive(structure, data.values, data.sample(on), Job())
+
+    def by_node(figures: Floats) -> Floats:
+        totals = np.zeros((len(structure), CLASSES + 1))
+        tally_classes(
+            structure.parents, leaves, np.zeros(len(leaves), np.int64), figures, figures, totals
+        )
+        return totals[:, WEIGHT]
+
+    found = {}
+    for name, how, values in kpis:
+        own = values[parts.rows]
+        known = ~np.isnan(own)
+        with np.errstate(invalid="ignore"):
+            found[f"{how}_{name}"] = by_node(np.where(known, own, 0) * parts.weights) / (
+                by_node(known * parts.weights) if how == "mean" else 1
+            )
+    return found

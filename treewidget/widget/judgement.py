@@ -1,0 +1,164 @@
+"""The judgement tools, as the browser is shown them."""
+
+from typing import cast
+
+import numpy as np
+import pandas as pd
+
+from ..evaluate import charts
+from ..evaluate.segments import best_leaves, profit_table
+from ..parallel import Job
+from ..search.node import NodeSearch
+from ..search.resampling import resample, roundest
+from ..search.rounding import cutoffs_between
+from ..workbench import judging
+from ..workbench.edits import State
+from ..workbench.script import Call
+from .messages import Band, Change, Figure, Paging, Selection, Step, Table, Validation
+from .tables import column, frame_table, page_of, table_of
+from .tabs import cell_text
+
+_RESAMPLES = 100
+_POINTS = 600
+
+
+def bands(search: NodeSearch, job: Job) -> list[Band]:
+    found = []
+    for variable, win_rate, low, high in resample(search, _RESAMPLES, job):
+        described, text = search.problem.data.variables[variable], None
+        if not np.isnan(low):
+            if described.kind == "number":
+                cutoff = roundest(low, high)
+            else:
+                cutoff = cutoffs_between(described, np.array([low - 1]), np.array([high]))[0]
+            text = described.format_cutoff(cutoff)
+        found.append(Band(variable=variable, win_rate=win_rate, low=low, high=high, roundest=text))
+    return found
+
+
+def changes(state: State, call: Call) -> list[Change]:
+    table = judging.price_of(state, call)
+    names = {"auc": "AUC", "r2": "R²", "cost": "Cost"}
+    return [
+        Change(name=names[name], change=change, low=low, high=high)
+        for name, change, low, high in table.itertuples()
+    ]
+
+
+def validation(
+    state: State, evaluation: tuple[State, pd.DataFrame] | None, paging: Paging
+) -> Validation:
+    model, k = state.model, state.model.outcome.positive
+    form = "percent" if model.outcome.classes else "number"
+    tables = {on: state.lift_table(k, on) for on in charts.samples_of(model)}
+    page, rows = page_of(len(tables["train"]), paging)
+    columns, cells = [column("Leaf", "id")], [tables["train"]["node"].to_numpy()[rows]]
+    for on, table in tables.items():
+        columns += [column(on.capitalize(), form), column("from", form), column("to", form)]
+        cells += [table[name].to_numpy()[rows] for name in ("class_rate", "rate_low", "rate_high")]
+    columns.append(column("Order on test", "text"))
+    cells.append(np.where(tables["train"]["out_of_order"], "⚠ above the leaf before", "")[rows])
+    shown = len(columns) if model.has_test else -1
+    drift, summary = None, ""
+    if evaluation and evaluation[0].model.structure.same_as(model.structure):
+        forms = {
+            "share": "percent",
+            "expected_share": "percent",
+            "rate": form,
+            "expected_rate": form,
+        }
+        drift = frame_table(evaluation[1][:1000], forms)
+        figures = (
+            (str(name), value)
+            for name, value in evaluation[1].attrs.items()
+            if name not in ("by", "n")
+        )
+        summary = " · ".join(
+            [
+                f"{evaluation[1].attrs['n']:,.0f} cases",
+                *(f"{name.replace('_', ' ')} {value:.3g}" for name, value in figures),
+            ]
+        )
+    leaves = table_of(columns[:shown], cells[:shown], len(tables["train"]), page, cells[0])
+    return Validation(
+        leaves=leaves, drift=drift, summary=summary, edits=frame_table(_short_log(state), {})
+    )
+
+
+def _short_log(state: State) -> pd.DataFrame:
+    log = judging.edit_log(state)
+    for name in [name.removesuffix("_change") for name in log.columns if name.endswith("_change")]:
+        parts = zip(*(log.pop(f"{name}_{part}") for part in ("change", "low", "high")), strict=True)
+        log.insert(
+            len(log.columns) - 1,
+            name,
+            ["{:+.3f} ({:+.3f} to {:+.3f})".format(*each) for each in parts],
+        )
+    return log.drop(columns="rule")
+
+
+def segment_of(state: State, share: float, profits: list[float]) -> judging.Segment:
+    profit = dict(zip(state.model.outcome.classes, profits, strict=True)) if any(profits) else None
+    return judging.Segment.of(
+        state, best_leaves(state.model, share, profit, state.model.outcome.positive)
+    )
+
+
+def selection(state: State, share: float, profits: list[float]) -> Selection:
+    model, segment, rows = state.model, segment_of(state, share, profits), []
+    profit = dict(zip(model.outcome.classes, profits, strict=True))
+    for on in charts.samples_of(model):
+        taken = state.lift_table(model.outcome.positive, on).set_index("node").loc[segment.nodes]
+        cases = taken["cases"].sum()
+        row = {"rows": on, "cases": cases, "share": taken["population_share"].sum()}
+        row |= {"rate": taken["class_cases"].sum() / cases if cases else None}
+        if any(profits):
+            row["profit"] = (
+                profit_table(model, profit, on).set_index("node")["profit"][segment.nodes].sum()
+            )
+        rows.append(row)
+    figure = (
+        charts.profit_figure(model, profit, _POINTS)
+        if any(profits)
+        else charts.lift_figure(model, model.outcome.positive, "gain", _POINTS)
+    )
+    forms = {
+        "cases": "count",
+        "share": "percent",
+        "rate": "percent" if model.outcome.classes else "number",
+    }
+    return Selection(
+        nodes=segment.nodes,
+        sql=segment.sql,
+        totals=frame_table(pd.DataFrame(rows), forms),
+        figure=cast(Figure, figure),
+    )
+
+
+def swaps(first: State, second: State) -> Table:
+    changed = judging.changed_rows(first, second, "test" if first.model.has_test else "train")
+    table = pd.DataFrame(changed.attrs["swaps"], columns=["before", "after", "n", "rate"])
+    labels = changed.groupby(["before", "after"]).head(8).groupby(["before", "after"]).groups
+    examples = [
+        ", ".join(map(str, labels[pair]))
+        for pair in zip(table["before"], table["after"], strict=True)
+    ]
+    return frame_table(
+        table.astype({"before": str, "after": str}).assign(rows_such_as=examples),
+        {"rate": "percent"},
+    )
+
+
+def way_of_row(state: State, row: int, on: str) -> list[Step]:
+    source, first = state.study.data.source_of(on)
+    table = judging.explain(state, source.frame(np.array([row - first])))
+    return [
+        Step(node=node, text="" if variable is None else f"{variable} = {_value_text(value)}")
+        for node, variable, value in table[["node", "variable", "value"]].itertuples(index=False)
+    ]
+
+
+def _value_text(value: object) -> str:
+    return ", ".join(
+        cell_text(each) or "missing" for each in (value if isinstance(value, tuple) else (value,))
+    )

@@ -1,0 +1,100 @@
+"""Growing under a top that stays as it is."""
+
+import numpy as np
+
+from ..kernels.records import Bools
+from ..learn.fit import fit
+from ..learn.growth import with_usual_gains
+from ..learn.options import NO_DEPTH_LIMIT
+from ..model.model import Model
+from ..parallel import Job
+from ..search.recipe import Recipe
+from .study import Study
+
+
+def top_of(model: Model, held: Bools, at: int = 0) -> Model:
+    """Below a node, only the held splits and the way to them and to any locked leaf."""
+    structure = model.structure
+    splits = structure.above(held | structure.nodes["locked"]) | (held & ~structure.is_leaf)
+    outside = np.ones(len(structure), np.bool_)
+    outside[at : structure.end(at)] = False
+    splits = np.where(outside, ~structure.is_leaf, splits)
+    return model if np.array_equal(splits, ~structure.is_leaf) else model.keeping(splits)
+
+
+def grown_under(
+    top: Model,
+    study: Study,
+    recipe: Recipe,
+    job: Job,
+    at: int = 0,
+    depth: int | None = None,
+    price: float | None = None,
+) -> Model:
+    """Grow each unlocked leaf below a node, and prune just what is added.
+
+    With `depth`, counted from the node, nothing is pruned. With `price`, a leaf must save that.
+    """
+    nodes, model = top.structure.nodes, top
+    for leaf in nodes[at : top.structure.end(at)][
+        top.structure.is_leaf[at : top.structure.end(at)]
+    ]:
+        here, room = (
+            model.position(leaf["id"]),
+            max(recipe.limits.max_depth - int(leaf["depth"]), 0),
+        )
+        last = (
+            room
+            if depth is None
+            else min(depth - int(leaf["depth"] - nodes["depth"][at]), NO_DEPTH_LIMIT)
+        )
+        search = study.node(model, here, recipe)
+        if leaf["locked"] or last <= 0 or not len(search.train):
+            continue
+        if here == 0 and depth is None and recipe == study.problem.recipe:
+            found = study.fit(job)
+        else:
+            own = search.recipe.within(max_depth=max(room, last), last_depth=last)
+            found = fit(
+                study.problem,
+                study.options,
+                search.train,
+                search.test,
+                own,
+                job,
+                depth is None and price is None,
+            )
+        step = (
+            found.chosen if price is None else int(np.count_nonzero(found.subtrees.alphas > price))
+        )
+        branch = found.member(step)
+        if branch.n_leaves > 1:
+            model = model.grafted(here, branch)
+    return model
+
+
+def with_old_splits(new: Model, old: Model, at: int, study: Study, job: Job) -> Model:
+    """Put the subtrees that were below a node's old split under its new one, and count them again.
+
+    Branches pair off in order. If their number differs, each takes that which most of its rows had.
+    """
+    before, after = old.structure.children(at), new.structure.children(at)
+    if not before:
+        return new
+    donors = before
+    if len(before) != len(after):
+        rows = [study.node(old, child).wanted for child in before]
+        parts = (study.node(new, child).train for child in after)
+        donors = [
+            before[int(np.argmax([part.cases @ mask[part.rows] for mask in rows]))]
+            for part in parts
+        ]
+    for node, donor in zip(new.structure.ids[after], donors, strict=True):
+        here = new.position(node)
+        search = study.node(new, here)
+        branch = study.count(old.structure.subtree(donor), search.train, search.test, job)
+        new = new.grafted(here, with_usual_gains(branch, study.problem))
+        new = new.annotated(
+            here, **{name: old.structure.nodes[name][donor] for name in ("locked", "label")}
+        )
+    return new
