@@ -61,7 +61,28 @@ def _time_clicks(lab):
     return times
 
 
+def _time_prices(lab):
+    lab.widget.locator(".tw-wins", has_text="wins").first.wait_for()
+    for number in range(2, 7):
+        lab.widget.locator("[role=listbox] [role=option]").first.click()
+        lab.settle()
+        option = f"[role=listbox] [role=option]:nth-child({number})"
+        yield lab.page.evaluate(_TIME, [option, ".tw-price[aria-busy=false]"])[0]
+
+
+def _judgement():
+    heading("100,000 x 20", "Call")
+    explorer = TreeExplorer(synthetic(100_000), "y")
+    name = explorer.goodness_of_split(0)["variable"][1]
+    for work, call in (
+        ("price", partial(explorer.price, 0, name)),
+        ("stability of the root, 100 resamples", partial(explorer.stability, 0)),
+    ):
+        row(work, f"{seconds(call) * 1000:.0f} ms")
+
+
 def clicks():
+    _judgement()
     heading("Rows x 20", "Click", "Its result is painted", "Every panel is", "Slowest")
     with (
         sync_playwright() as playwright,
@@ -84,6 +105,10 @@ def clicks():
                 first, whole = zip(*times, strict=True)
                 figures = statistics.median(first), statistics.median(whole), max(whole)
                 row(f"{n_rows:,}", name, *(f"{each:.0f} ms" for each in figures))
+            lab.node(0).click()
+            prices = list(_time_prices(lab))
+            figures = f"{statistics.median(prices):.0f} ms", "", f"{max(prices):.0f} ms"
+            row(f"{n_rows:,}", "Another variable, with its price", *figures)
             row(f"{n_rows:,}", "A new explorer sends", f"{size / 1e6:.2f} MB", "", "")
             if n_rows == 1_000_000:
                 lab.run("e.configure(test=None, cv=None)")

@@ -44,7 +44,7 @@ export class Store {
   /** The value that a chosen row meets at each node on its way. */
   readonly trace = signal<ReadonlyMap<number, string>>(new Map());
   readonly segments = signal<{ share: number | null; profits: Record<number, number | null> }>({
-    share: 50,
+    share: null,
     profits: {},
   });
   private readonly asked = new Set<number>();

@@ -1,6 +1,7 @@
 """Telling a file's rows of totals, averages and notes from its data."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -42,10 +43,10 @@ def _is_note(row: pd.Series) -> bool:
 def _sums_up(row: pd.Series, rest: pd.DataFrame) -> bool:
     """By a label of its own and a gap, or by numbers that are their columns' sums or means."""
     cells = row.dropna()
-    labels = [
+    labels: list[Any] = [
         at for at, cell in cells.items() if _LABEL.match(cell) and not (rest[at] == cell).any()
     ]
-    if len(cells) < len(row) and any(map(_LABEL.fullmatch, cells[labels])):
+    if len(cells) < len(row) and any(_LABEL.fullmatch(cells[at]) for at in labels):
         return True
     n_right = n_wrong = 0
     for at, cell in cells.items():

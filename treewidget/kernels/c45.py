@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from .compile import helper, version_of
+from .constraints import DIRECTION, admits
 from .criteria import class_impurity, combine, sum_run
 from .cutoffs import allowed_positions, scan_classes
 from .entries import case_of, count_present, is_constant, rank_of
@@ -83,7 +84,7 @@ def offer_gain_ratio(
         return 0.0, 0, NONE
     totals, column = search.work.totals, grower.columns[variable]
     whole, known = totals[OF_NODE], totals[OF_PRESENT]
-    present = entries[: count_present(entries)]
+    present, search.work.rules[DIRECTION] = entries[: count_present(entries)], column["direction"]
     sum_run(entries, len(present), centre, search.target, totals[OF_GAPS], True)
     combine(whole, -1.0, totals[OF_GAPS], known)
     if column["nominal"]:
@@ -147,6 +148,8 @@ def _branch_per_level(
     gain = known[MASS] * class_impurity(known, ENTROPY, target.costs)
     for branch in range(n_groups):
         total = branches[branch]
+        if not admits(total, work.rules):
+            return 0.0, 0.0, 0
         gain -= total[MASS] * class_impurity(total, ENTROPY, target.costs)
         information += _bits(total[MASS] / whole[MASS])
         n_large += total[CASES] >= limits.min_leaf - _ROUNDING

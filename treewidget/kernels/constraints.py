@@ -32,6 +32,11 @@ def value_of(part: Floats, sign: float, total: Floats, rules: Floats) -> float:
 
 
 @helper
+def admits(branch: Floats, rules: Floats) -> bool:
+    return not rules[ACTIVE] or rules[LOW] <= value_of(branch, 1.0, branch, rules) <= rules[HIGH]
+
+
+@helper
 def allows(left: Floats, total: Floats, rules: Floats) -> bool:
     if not rules[ACTIVE]:
         return True

@@ -145,7 +145,7 @@ def swaps(first: State, second: State) -> Table:
     ]
     return frame_table(
         table.astype({"before": str, "after": str}).assign(rows_such_as=examples),
-        {"rate": "percent"},
+        {"n": "count", "rate": "percent"},
     )
 
 

@@ -25,7 +25,7 @@ from ..model.model import Model
 from ..model.structure import Structure
 from ..parallel import Job
 from ..rules.monotony import breach
-from .growing import grown_under, top_of, with_old_splits
+from .growing import grown_under, numbered_after, top_of, with_old_splits
 from .requests import SplitRequest, resolve
 from .script import Call
 from .study import Study
@@ -212,7 +212,7 @@ def grow(
         and old.n_leaves > 1
     ):
         return replace(state, remark="This already is the tree that growth gives.")
-    model = grown_under(top, study, recipe, job, at, depth)
+    model = numbered_after(old, top, grown_under(top, study, recipe, job, at, depth))
     reason = "no split held up on held-out rows, or passed the limits"
     remark = f"Nothing was grown at node {node}: {reason}." * (model is top)
     return replace(state, model=model, edited=state.edited or model is not old, remark=remark)
@@ -266,7 +266,8 @@ def select_subtree(state: State, job: Job, leaves: Any) -> State:
     if old.nodes["locked"].any():
         price = np.sqrt(alphas[step] * alphas[step - 1]) if step else np.inf
         top, recipe = top_of(state.model, old.nodes["locked"]), state.study.problem.recipe
-        model = grown_under(top, state.study, recipe, job, price=price)
+        grown = grown_under(top, state.study, recipe, job, price=price)
+        model = numbered_after(state.model, top, grown)
         remark = (
             "The locked splits stay. The rest is grown again, and pruned as hard as that subtree."
         )

@@ -1,5 +1,7 @@
 """Growing under a top that stays as it is."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..kernels.records import Bools
@@ -71,6 +73,13 @@ def grown_under(
         if branch.n_leaves > 1:
             model = model.grafted(here, branch)
     return model
+
+
+def numbered_after(old: Model, top: Model, grown: Model) -> Model:
+    """What was grown under the old tree's top takes no id that the old tree had."""
+    ids, last = grown.structure.ids, top.structure.ids.max()
+    ids = ids + (ids > last) * (old.structure.ids.max() - last)
+    return grown if grown is top else replace(grown, structure=grown.structure.with_fields(id=ids))
 
 
 def with_old_splits(new: Model, old: Model, at: int, study: Study, job: Job) -> Model:

@@ -21,7 +21,7 @@ export function ConstraintFields({ setup: { settings, columns, classes }, change
     <Group name="Constraints and figures">
       {classes.length > 0 && (
         <NumberField
-          label="Least positives in a leaf"
+          label="Least positives"
           value={settings.min_positives}
           min={0}
           whole

@@ -82,9 +82,12 @@ export function GoodnessList({ ranking, bands, variables, pick }: Props) {
               <span class="tw-kind">{KIND_MARKS[each.kind]}</span>
               <Meter share={each.goodness / best} />
               <span class="tw-faint">{each.split ? write(each.goodness) : "–"}</span>
-              <span class="tw-wins" title="How often it is the best on resamples">
-                {Boolean(wins.get(`${each.variables}`)) &&
-                  `wins ${percent(wins.get(`${each.variables}`))}`}
+              <span class="tw-wins">
+                {Boolean(wins.get(`${each.variables}`)) && (
+                  <span title="How often it is the best on resamples">
+                    {`wins ${percent(wins.get(`${each.variables}`))}`}
+                  </span>
+                )}
               </span>
             </div>
           ))}

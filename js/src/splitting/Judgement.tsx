@@ -16,11 +16,16 @@ export function usePause(key: string, ms: number): boolean {
 
 export function Price({ node, draft, way }: { node: number; draft: Draft; way: string }) {
   const { data, error, fresh } = useQuery("price", { node, draft, way });
-  if (!data || error || data.every(({ low, high }) => !low && !high)) return null;
+  if (!data || error) return null;
+  const same = data.every(({ low, high }) => !low && !high);
   return (
     <div class="tw-price" role="group" aria-label="Price" aria-busy={!fresh}>
-      <span class="tw-faint">On the test rows, against the automatic split (95%)</span>
-      {data.map(({ name, change, low, high }) => (
+      <span class="tw-faint">
+        {same
+          ? "On the test rows, the same as the automatic split"
+          : "On the test rows, against the automatic split (95%)"}
+      </span>
+      {(same ? [] : data).map(({ name, change, low, high }) => (
         <span key={name}>
           {name} <b>{signed(change)}</b>{" "}
           <span class="tw-faint">{`${signed(low)} to ${signed(high)}`}</span>

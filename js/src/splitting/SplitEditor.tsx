@@ -198,26 +198,27 @@ export function SplitEditor({ detail, bands, variables, pick, ready }: Props) {
       {view.has_test && departs && wanted && !redrafted.error && (
         <Price node={node} draft={draft} way={way} />
       )}
-      {hasWorkBelow && departs && (
-        <label class="tw-row">
-          <input
-            type="checkbox"
-            checked={keep}
-            onChange={(event) => setKeep(event.currentTarget.checked)}
-          />
-          Keep the splits below
-        </label>
-      )}
       {departs && (
-        <input
-          type="text"
-          class="tw-search"
-          aria-label="Note"
-          placeholder="Why? A note for the report"
-          value={note}
-          onInput={(event) => setNote(event.currentTarget.value)}
-          onKeyDown={onKeys({ Enter: split })}
-        />
+        <div class="tw-row tw-reasons">
+          <input
+            type="text"
+            aria-label="Note"
+            placeholder="A note for the report"
+            value={note}
+            onInput={(event) => setNote(event.currentTarget.value)}
+            onKeyDown={onKeys({ Enter: split })}
+          />
+          {hasWorkBelow && (
+            <label class="tw-row">
+              <input
+                type="checkbox"
+                checked={keep}
+                onChange={(event) => setKeep(event.currentTarget.checked)}
+              />
+              Keep the splits below
+            </label>
+          )}
+        </div>
       )}
       <div class="tw-row tw-actions">
         <button

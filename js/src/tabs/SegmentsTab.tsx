@@ -63,6 +63,9 @@ export function SegmentsTab() {
               Download the rows
             </button>
           </Heading>
+          {data.nodes.length === 0 && (
+            <p class="tw-faint">The best leaf is larger than that share, or makes no profit.</p>
+          )}
           <DataTable label="Selection" table={data.totals} />
           <textarea readOnly aria-label="WHERE condition" spellcheck={false} value={data.sql} />
         </>

@@ -1,0 +1,74 @@
+from playwright.sync_api import expect
+
+from tests.browser.hosts import CREDIT
+from tests.tables import credit
+
+EXPLORER = CREDIT + 'e, twin = (TreeExplorer(df, "Status") for _ in "ab"); e'
+
+
+def add_rule(lab, column, rule):
+    lab.field("Add a rule for a column").select_option(label=column)
+    lab.field(f"Rule for {column}").select_option(label=rule)
+
+
+def test_a_credit_policy_by_clicks_alone(lab, tmp_path):
+    lab.open(EXPLORER)
+    expect(lab.widget.locator(".tw-wins").first).to_contain_text("wins")
+    expect(lab.field("Price")).to_have_count(0)
+
+    lab.button("Setup").click()
+    add_rule(lab, "Income", "Only lowers")
+    add_rule(lab, "Amount", "Show its sum")
+    lab.field("Least positives").fill("10")
+    lab.button("Build").click()
+    expect(lab.node(0)).to_contain_text("Amount")
+    lab.widget.get_by_role("button", name="Stored trees").click()
+    lab.widget.get_by_role("menuitem", name="Store this tree").click()
+    lab.page.keyboard.type("automatic\n")
+
+    lab.pick("Seniority")
+    lab.widget.get_by_role("button", name="≈").click()
+    expect(lab.field("Cutoff")).to_have_value("3")
+    expect(lab.field("Price")).to_contain_text("the same as the automatic split")
+    lab.field("Cutoff").fill("5")
+    expect(lab.field("Price")).to_contain_text("AUC")
+    lab.widget.get_by_role("checkbox", name="Keep the splits below").check()
+    lab.field("Note").fill("A round number")
+    lab.field("Note").press("Enter")
+    expect(lab.node(0)).to_contain_text("✎")
+    lab.menu(0, "Lock")
+    lab.settle()
+    lab.menu(0, "Label…")
+    lab.page.keyboard.type("refer\n")
+    expect(lab.widget.locator(".tw-named").first).to_have_text("refer")
+    lab.run(
+        "twin.configure(monotone={'Income': -1}, positive='bad', kpis={'Amount': 'sum'},"
+        " min_positives=10); twin.split(0, 'Seniority', at=5, keep=True);"
+        "twin.lock(0); twin.label(0, 'refer')"
+    )
+    assert lab.value("e.tree == twin.tree")
+
+    lab.tab("Validation")
+    expect(lab.field("Edits")).to_contain_text("A round number")
+    credit().query("Age > 40").to_csv(tmp_path / "new.csv", index=False)
+    lab.field("File of new data").set_input_files(tmp_path / "new.csv")
+    psi = lab.value("e.evaluate(df.query('Age > 40')).attrs['psi']")
+    expect(lab.widget.locator(".tw-validation")).to_contain_text(f"psi {psi:.3g}")
+
+    lab.tab("Segments")
+    lab.field("Take up to (%)").fill("60")
+    lab.field("Profit of good").fill("100")
+    lab.field("Profit of bad").fill("-300")
+    wanted = lab.value("e.best_leaves(0.6, {'good': 100, 'bad': -300}).sql")
+    expect(lab.field("WHERE condition")).to_have_value(wanted)
+
+    lab.tab("Compare")
+    n_swaps = lab.value("len(e.changed_rows('automatic').attrs['swaps'])")
+    expect(lab.field("Changes of class").locator("tbody tr")).to_have_count(n_swaps)
+
+    lab.tab("Scored")
+    lab.settle()
+    first = lab.widget.get_by_role("table").locator("tbody tr").first
+    way = lab.value(f"e.explain({first.locator('td').first.inner_text()})['value'][0].item()")
+    first.click()
+    expect(lab.node(0)).to_contain_text(f"Seniority = {way}")
