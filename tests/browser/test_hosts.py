@@ -112,7 +112,7 @@ def test_edits_outlive_a_killed_kernel(lab):
     lab.wait_for_kernel()
     lab.command("notebook:run-all-cells")
     lab.button("Restore 2 edits").click(timeout=PATIENCE_MS)
-    expect(lab.widget).to_contain_text("edited")
+    expect(lab.widget.locator(".tw-chip")).to_have_text("edited")
     assert lab.shown_nodes() == nodes
     # JupyterLab itself reports the requests that the dead kernel never answered.
     lab.errors[:] = [error for error in lab.errors if "blob:" in error]

@@ -40,7 +40,7 @@ def test_a_credit_policy_by_clicks_alone(lab, tmp_path):
     lab.settle()
     lab.menu(0, "Label…")
     lab.page.keyboard.type("refer\n")
-    expect(lab.widget.locator(".tw-named").first).to_have_text("refer")
+    expect(lab.widget.locator(".tw-centre")).to_contain_text("locked · refer")
     lab.run(
         "twin.configure(monotone={'Income': -1}, positive='bad', kpis={'Amount': 'sum'},"
         " min_positives=10); twin.split(0, 'Seniority', at=5, keep=True);"

@@ -1,4 +1,5 @@
 import _thread
+import signal
 import threading
 import time
 
@@ -22,6 +23,7 @@ def test_ctrl_c_stops_the_work_and_keeps_the_tree():
     TreeExplorer(credit(), "Status")
     explorer = TreeExplorer(frame, "y", cv=200, grow=False)
     before = explorer.tree
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores Ctrl+C.
     threading.Timer(0.5, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
         explorer.grow(0)
