@@ -49,7 +49,7 @@ def test_a_credit_policy_by_clicks_alone(lab, tmp_path):
     assert lab.value("e.tree == twin.tree")
 
     lab.tab("Validation")
-    expect(lab.field("Edits")).to_contain_text("A round number")
+    expect(lab.widget.get_by_role("table", name="Edits")).to_contain_text("A round number")
     credit().query("Age > 40").to_csv(tmp_path / "new.csv", index=False)
     lab.field("File of new data").set_input_files(tmp_path / "new.csv")
     psi = lab.value("e.evaluate(df.query('Age > 40')).attrs['psi']")
@@ -64,7 +64,9 @@ def test_a_credit_policy_by_clicks_alone(lab, tmp_path):
 
     lab.tab("Compare")
     n_swaps = lab.value("len(e.changed_rows('automatic').attrs['swaps'])")
-    expect(lab.field("Changes of class").locator("tbody tr")).to_have_count(n_swaps)
+    expect(
+        lab.widget.get_by_role("table", name="Changes of class").locator("tbody tr")
+    ).to_have_count(n_swaps)
 
     lab.tab("Scored")
     lab.settle()
