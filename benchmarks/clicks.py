@@ -105,7 +105,7 @@ def clicks():
                 first, whole = zip(*times, strict=True)
                 figures = statistics.median(first), statistics.median(whole), max(whole)
                 row(f"{n_rows:,}", name, *(f"{each:.0f} ms" for each in figures))
-            lab.node(0).click()
+            lab.run("e.selected = 0")
             prices = list(_time_prices(lab))
             figures = f"{statistics.median(prices):.0f} ms", "", f"{max(prices):.0f} ms"
             row(f"{n_rows:,}", "Another variable, with its price", *figures)
