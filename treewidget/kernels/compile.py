@@ -32,6 +32,11 @@ def helper(function: Function) -> Function:
     return _compile(function, no_cpython_wrapper=True)
 
 
+def inlined(function: Function) -> Function:
+    """A helper that is compiled into its callers, which spares optimising all below it again."""
+    return _compile(function, inline="always")
+
+
 def by_type(function: Function) -> Function:
     """Like `functools.singledispatch` on a first argument that is a NamedTuple, but in kernels too.
 
@@ -39,12 +44,13 @@ def by_type(function: Function) -> Function:
     """
     dispatcher = functools.singledispatch(function)
 
-    options: Any = {"_nrt": False}
+    options: Any = {"_nrt": False, "error_model": "numpy"}
 
     @overload(dispatcher, jit_options=options, strict=False)
     def choose_version(*types: Any) -> Callable[..., Any]:
         version = dispatcher.dispatch(types[0].instance_class)
-        return lambda *types: version(*types)
+        # Its source is compiled in place, since every layer of calls optimises all below it again.
+        return cast(Callable[..., Any], getattr(version, "py_func", version))
 
     return cast(Function, dispatcher)
 
@@ -58,7 +64,7 @@ def version_of(general: Any, first: type) -> Callable[[Function], Function]:
     return register
 
 
-def _compile(function: Function, **options: bool) -> Function:
+def _compile(function: Function, **options: bool | str) -> Function:
     function.__qualname__ += f"_{_DIGEST}"
     # Without its runtime (_nrt) numba counts no references, which are atomic and would cost more
     # than the search of a small node.

@@ -6,7 +6,7 @@ A finder is a NamedTuple of a method's settings and scratch space. Its type pick
 
 from typing import Any, NamedTuple
 
-from .compile import by_type, helper, version_of
+from .compile import by_type, helper, inlined, version_of
 from .division import adopt, cut_once, place_gaps
 from .entries import count_present
 from .records import NONE, TIE, ZERO, Grower, Ints, Medians, Output, Search, Work
@@ -60,7 +60,7 @@ def choose_best(
     return adopt_choice(choice, lists, start, stop, output, grower, search.work)
 
 
-@helper
+@inlined
 def choose_greedily(
     lists: Ints,
     start: int,
@@ -85,7 +85,7 @@ def choose_greedily(
     return best
 
 
-@helper
+@inlined
 def adopt_choice(
     choice: Choice, lists: Ints, start: int, stop: int, output: Output, grower: Grower, work: Work
 ) -> Chosen:
