@@ -137,7 +137,8 @@ def read_dataset(
     names = _predictor_names(frame, options, roles)
     if lacking := [name for name in known if name not in names]:
         raise DataError(
-            f"tree splits on columns that are not among the predictors: {some(lacking)}."
+            "The given tree, or a locked node, splits on columns that are not among the "
+            f"predictors: {some(lacking)}."
         )
     variables, values = read_predictors(
         tables, names, options.categorical or (), options.features is not None, known, notices, job

@@ -76,13 +76,17 @@ def validation(
         summary = " · ".join(
             [
                 f"{evaluation[1].attrs['n']:,.0f} cases",
-                *(f"{name.replace('_', ' ')} {value:.3g}" for name, value in figures),
+                *(f"{name.replace('_', ' ')} {_brief(value)}" for name, value in figures),
             ]
         )
     leaves = table_of(columns[:shown], cells[:shown], len(tables["train"]), page, cells[0])
     return Validation(
         leaves=leaves, drift=drift, summary=summary, edits=frame_table(_short_log(state), {})
     )
+
+
+def _brief(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
 def _short_log(state: State) -> pd.DataFrame:
