@@ -1,6 +1,6 @@
 """The judgement tools, as the browser is shown them."""
 
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -101,8 +101,12 @@ def _short_log(state: State) -> pd.DataFrame:
     return log.drop(columns="rule")
 
 
+def _by_class(state: State, profits: list[float]) -> dict[Any, float] | None:
+    return dict(zip(state.model.outcome.classes, profits, strict=True)) if any(profits) else None
+
+
 def segment_of(state: State, share: float, profits: list[float]) -> judging.Segment:
-    profit = dict(zip(state.model.outcome.classes, profits, strict=True)) if any(profits) else None
+    profit = _by_class(state, profits)
     return judging.Segment.of(
         state, best_leaves(state.model, share, profit, state.model.outcome.positive)
     )
@@ -110,20 +114,20 @@ def segment_of(state: State, share: float, profits: list[float]) -> judging.Segm
 
 def selection(state: State, share: float, profits: list[float]) -> Selection:
     model, segment, rows = state.model, segment_of(state, share, profits), []
-    profit = dict(zip(model.outcome.classes, profits, strict=True))
+    profit = _by_class(state, profits)
     for on in charts.samples_of(model):
         taken = state.lift_table(model.outcome.positive, on).set_index("node").loc[segment.nodes]
         cases = taken["cases"].sum()
         row = {"rows": on, "cases": cases, "share": taken["population_share"].sum()}
         row |= {"rate": taken["class_cases"].sum() / cases if cases else None}
-        if any(profits):
+        if profit:
             row["profit"] = (
                 profit_table(model, profit, on).set_index("node")["profit"][segment.nodes].sum()
             )
         rows.append(row)
     figure = (
         charts.profit_figure(model, profit, _POINTS)
-        if any(profits)
+        if profit
         else charts.lift_figure(model, model.outcome.positive, "gain", _POINTS)
     )
     forms = {

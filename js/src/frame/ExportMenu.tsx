@@ -1,6 +1,7 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { onKeys, useDismiss } from "../hooks";
 import { Select } from "../parts/controls";
+import { Dropdown } from "../parts/Menu";
 import { useStore } from "../store";
 
 const FILES = [
@@ -37,26 +38,7 @@ export function saveAs(name: string, content: DataView): void {
 }
 
 export function ExportMenu() {
-  const [open, setOpen] = useState(false);
-  const button = useRef<HTMLButtonElement>(null);
-  const close = () => {
-    setOpen(false);
-    button.current?.focus({ preventScroll: true });
-  };
-  return (
-    <span class="tw-menu-anchor">
-      <button
-        ref={button}
-        type="button"
-        aria-haspopup="dialog"
-        aria-expanded={open}
-        onClick={() => setOpen(!open)}
-      >
-        Export <span aria-hidden="true">▾</span>
-      </button>
-      {open && <Downloads close={close} />}
-    </span>
-  );
+  return <Dropdown label="Export" kind="dialog" popup={(close) => <Downloads close={close} />} />;
 }
 
 function Downloads({ close }: { close: () => void }) {

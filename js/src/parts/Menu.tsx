@@ -71,6 +71,23 @@ export function MenuButton(props: {
   items: MenuItem[];
   children?: ComponentChildren;
 }) {
+  const menu = (close: () => void) => (
+    <Menu label={props.label} items={props.items} close={close} />
+  );
+  return (
+    <Dropdown label={props.label} kind="menu" popup={menu}>
+      {props.children}
+    </Dropdown>
+  );
+}
+
+/** A button that opens something under it, and takes the focus back when that closes. */
+export function Dropdown(props: {
+  label: string;
+  kind: "menu" | "dialog";
+  popup: (close: () => void) => ComponentChildren;
+  children?: ComponentChildren;
+}) {
   const [open, setOpen] = useState(false);
   const button = useRef<HTMLButtonElement>(null);
   const close = () => {
@@ -82,13 +99,13 @@ export function MenuButton(props: {
       <button
         ref={button}
         type="button"
-        aria-haspopup="menu"
+        aria-haspopup={props.kind}
         aria-expanded={open}
         onClick={() => setOpen(!open)}
       >
         {props.label} <span aria-hidden="true">▾</span>
       </button>
-      {open && <Menu label={props.label} items={props.items} close={close} />}
+      {open && props.popup(close)}
       {props.children}
     </span>
   );
