@@ -140,6 +140,7 @@ class Page:
         self.widget.get_by_role("tab", name=name).click()
 
     def menu(self, node, item):
+        self.settle()  # An edit under way changes both the node's place and its menu.
         self.node(node).click(button="right")
         self.widget.get_by_role("menuitem", name=item, exact=True).click()
 

@@ -29,7 +29,8 @@ export function Viewport({ children }: { children: ComponentChildren }) {
     else move({ ...camera, x: camera.x + (before.width - panel.width) / 2 / camera.scale });
     store.viewport.value = panel;
   }, [panel, layout, store.camera.value === null]);
-  useLayoutEffect(() => ref.current?.scrollTo(left, top));
+  // Not on every render, which would undo a scroll by the browser whose event is yet to come.
+  useLayoutEffect(() => ref.current?.scrollTo(left, top), [left, top, panel, layout]);
 
   return (
     <div
