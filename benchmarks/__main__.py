@@ -4,6 +4,7 @@ import os
 import sys
 import tempfile
 
+from .challengers import accuracy, ensembles, rule_sets
 from .clicks import clicks
 from .exports import exports
 from .growth import cross_validation, families, full_trees, variants
@@ -20,6 +21,9 @@ BENCHMARKS = [
     memory,
     clicks,
     lookahead,
+    ensembles,
+    rule_sets,
+    accuracy,
 ]
 
 os.environ["TREEWIDGET_STATE_DIR"] = tempfile.mkdtemp()  # Not the user's own journal.

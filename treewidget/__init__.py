@@ -1,8 +1,45 @@
 """Decision trees that you build by hand and by algorithm, in a Jupyter widget."""
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
 from .errors import DataError, OptionError, TreeWidgetError
 from .export.tree import Tree
+from .widget.distill import distill
 from .widget.explorer import TreeExplorer
 
+if TYPE_CHECKING:
+    from .estimators.ensembles import EnsembleClassifier, EnsembleRegressor
+    from .estimators.hybrids import HybridClassifier
+    from .estimators.rules import RuleSetClassifier
+    from .estimators.trees import TreeClassifier, TreeRegressor
+
 __version__ = "0.1.0"
-__all__ = ["DataError", "OptionError", "Tree", "TreeExplorer", "TreeWidgetError"]
+__all__ = [
+    "DataError",
+    "EnsembleClassifier",
+    "EnsembleRegressor",
+    "HybridClassifier",
+    "OptionError",
+    "RuleSetClassifier",
+    "Tree",
+    "TreeClassifier",
+    "TreeExplorer",
+    "TreeRegressor",
+    "TreeWidgetError",
+    "distill",
+]
+
+_MODULES = {"Tree": "trees", "Ensemble": "ensembles", "RuleSet": "rules", "Hybrid": "hybrids"}
+
+
+def __getattr__(name: str) -> Any:
+    """The estimators need scikit-learn, which is slow to import."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    module = _MODULES[name.removesuffix("Classifier").removesuffix("Regressor")]
+    return getattr(importlib.import_module(f".estimators.{module}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

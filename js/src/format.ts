@@ -67,6 +67,7 @@ const NAMES: Record<string, string> = {
   c45: "C4.5",
   chaid: "CHAID",
   quest: "QUEST",
+  significance: "ANN-DT",
   f_test: "F test",
   chi_square: "Chi-square",
   cost_complexity: "Cost-complexity",

@@ -92,7 +92,7 @@ export interface Figure {
 
 export interface Column {
   name: string;
-  format: "text" | "id" | "count" | "percent" | "number";
+  format: "text" | "id" | "count" | "percent" | "number" | "change";
 }
 
 export interface Table {
@@ -118,6 +118,13 @@ export interface Paging {
   page: number;
   sort: number | null;
   descending: boolean;
+}
+
+export interface Models {
+  table: Table;
+  figures: Array<Figure>;
+  rule_sets: Record<string, string>;
+  waiting: Array<string>;
 }
 
 export interface Ranked {
@@ -299,12 +306,14 @@ export interface Queries {
   find: { takes: { text: string; }; gives: Array<number> };
   importance: { takes: object; gives: Array<Importance> };
   lift: { takes: { cls: number; on: "train" | "test"; paging: Paging; }; gives: Table };
+  models: { takes: { n_models: number; }; gives: Models };
   node: { takes: { node: number; way: string | null; }; gives: NodeDetail };
   performance: { takes: object; gives: Performance };
   plotly: { takes: object; gives: DataView };
   preview: { takes: { node: number; draft: Draft; way: string; }; gives: Preview };
   price: { takes: { node: number; draft: Draft; way: string; }; gives: Array<Change> };
   rule: { takes: { node: number; }; gives: string };
+  rule_set: { takes: { name: string; paging: Paging; }; gives: Table };
   rules: { takes: { paging: Paging; }; gives: Table };
   scored: { takes: { node: number; on: "train" | "test"; paging: Paging; }; gives: Table };
   selected_rows: { takes: { share: number; profits: Array<number>; }; gives: DataView };

@@ -20,6 +20,7 @@ export type Tab =
   | "code"
   | "validation"
   | "segments"
+  | "models"
   | "setup";
 
 export class Store {

@@ -203,6 +203,7 @@ class Lab(Page):
         return printed
 
     def value(self, expression):
+        self.settle()  # Edits run beside the kernel's cells, which could overtake one.
         return json.loads(self.run(f"import json; print(json.dumps({expression}))"))
 
     def set_theme(self, name):

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.hosts import CREDIT
+from tests.browser.hosts import CREDIT, PATIENCE_MS
 from tests.tables import credit
 
 EXPLORER = CREDIT + 'e, twin = (TreeExplorer(df, "Status") for _ in "ab"); e'
@@ -74,3 +74,16 @@ def test_a_credit_policy_by_clicks_alone(lab, tmp_path):
     way = lab.value(f"e.explain({first.locator('td').first.inner_text()})['value'][0].item()")
     first.click()
     expect(lab.node(0)).to_contain_text(f"Seniority = {way}")
+
+
+def test_the_models_tab_fills_in_the_background(lab):
+    lab.open(CREDIT + 'e = TreeExplorer(df[:2400], "Status"); e')
+    lab.tab("Models")
+    rows = lab.widget.get_by_role("table", name="Models").locator("tbody tr")
+    expect(rows).to_have_count(9, timeout=PATIENCE_MS)
+    scores = lab.value("e.challengers()['test_auc'].tolist()")
+    expect(rows.locator("td:nth-child(6)")).to_have_text([f"{each:.3f}" for each in scores])
+    expect(lab.widget.locator(".tw-chart").first.locator(".trace")).to_have_count(9)
+    lab.field("Rule set").select_option(label="Best short rule")
+    shown = lab.widget.get_by_role("table", name="Rules of the set").locator("td:first-child")
+    expect(shown).to_have_text(lab.value("e.challenger('pvm rules').rules()['rule'].tolist()"))

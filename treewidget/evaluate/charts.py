@@ -2,13 +2,14 @@
 
 import html
 from collections.abc import Mapping
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..data.dataset import Dataset
-from ..kernels.records import MEAN, WEIGHT
+from ..kernels.records import MEAN, WEIGHT, Floats
 from ..model.model import Model
 from .lift import baseline, lift_table
 from .metrics import groups_of, roc_curve
@@ -18,7 +19,12 @@ Figure = dict[str, Any]
 
 COLOURS = {"train": "#e8821e", "test": "#0f9470"}
 _SYMBOLS = {"train": "circle", "test": "diamond"}  # Colour is never the only difference.
+_PALETTE = (
+    *("#3a6fd8", "#e8821e", "#0f9470", "#b85c9e", "#56b4e9"),
+    *("#a3762a", "#8a93a3", "#d9453d", "#7c5cd6", "#9aa81f"),
+)
 _MOST_MARKERS = 300
+_MOST_BARS = 15
 LIFT_CHARTS = {
     "gain": ("Gain", "cum_class_share"),
     "lift": ("Lift", "lift"),
@@ -60,15 +66,44 @@ def profit_figure(model: Model, profit: Any, most: int | None = None) -> Figure:
     return _figure("Profit", traces, *axes, (0, 0, 1, 0))
 
 
-def overlaid_gains(models: Mapping[str, tuple[Model, int]], on: str, most: int) -> Figure:
-    palette = ["#3a6fd8", "#e8821e", "#0f9470", "#b85c9e", "#56b4e9", "#a3762a", "#8a93a3"]
+def leaf_gains(model: Model, k: int, on: str, most: int) -> dict[str, Any]:
+    return _leaf_trace(lift_table(model, k, on), "cum_class_share", most)
+
+
+def row_gains(scores: Floats, hits: Floats, weights: Floats, most: int) -> dict[str, Any]:
+    """The gain curve of any model. Rows with equal scores are one point."""
+    ranks = np.unique(-scores.round(12), return_inverse=True)[1]
+    x, y = (
+        np.cumsum(np.append(0.0, np.bincount(ranks, each))) for each in (weights, hits * weights)
+    )
+    kept = _evenly(len(x), most)
+    trace = _trace(x[kept] / x[-1], y[kept] / (y[-1] or 1.0))
+    return trace | {"hovertemplate": "%{y:.1%} at %{x:.1%}"}
+
+
+def importance_figure(table: pd.DataFrame) -> Figure:
+    """Bars for the leading variables. Each column of figures is scaled to add up to 1."""
+    shown, traces = table[:_MOST_BARS][::-1], []
+    for name, colour in zip(table.columns[1:], _PALETTE, strict=False):
+        shares = shown[name] / (table[name].clip(lower=0).sum() or 1.0)
+        bars = {"type": "bar", "orientation": "h", "name": name, "marker": {"color": colour}}
+        bars |= {"x": shares.tolist(), "y": list(map(plain, shown["variable"]))}
+        traces.append(bars | {"hovertemplate": "%{y}: %{x:.1%}"})
+    axes = _share_axis("Share of importance"), _axis("", type="category", dtick=1)
+    return _figure("Variable importance", traces, *axes, None)
+
+
+def overlaid_gains(curves: Mapping[str, dict[str, Any]], on: str) -> Figure:
     traces = [
-        _leaf_trace(lift_table(model, k, on), "cum_class_share", most)
-        | {"name": plain(name), "mode": "lines", "line": {"color": palette[i % len(palette)]}}
-        for i, (name, (model, k)) in enumerate(models.items())
+        curve | {"name": plain(name), "mode": "lines", "line": {"color": colour}}
+        for (name, curve), colour in zip(curves.items(), cycle(_PALETTE))
     ]
     axes = _share_axis("Share of population"), _share_axis("Share reached")
-    return _figure(f"Gain on the {on} rows", traces, *axes, (0, 0, 1, 1))
+    figure = _figure(f"Gain on the {on} rows", traces, *axes, (0, 0, 1, 1))
+    # Many names would wrap over the title, and a gain chart leaves this corner empty.
+    figure["layout"]["legend"] = {"orientation": "v", "y": 0.02, "bgcolor": "rgba(0,0,0,0)"}
+    figure["layout"]["legend"] |= {"x": 1, "xanchor": "right", "yanchor": "bottom"}
+    return figure
 
 
 def roc_figure(model: Model, data: Dataset, k: int, most: int | None = None) -> Figure:
@@ -139,9 +174,18 @@ def _share_axis(title: str) -> dict[str, Any]:
 
 
 def _figure(
-    title: str, traces: list[dict[str, Any]], x_axis: Any, y_axis: Any, guide: tuple[float, ...]
+    title: str,
+    traces: list[dict[str, Any]],
+    x_axis: Any,
+    y_axis: Any,
+    guide: tuple[float, ...] | None,
 ) -> Figure:
-    line = dict(zip(("x0", "y0", "x1", "y1"), guide, strict=True))
+    line = dict(zip(("x0", "y0", "x1", "y1"), guide or (), strict=False))
     shape = {"type": "line", **line, "line": {"color": "#9aa3b2", "width": 1, "dash": "dot"}}
-    layout = {"title": {"text": title}, "xaxis": x_axis, "yaxis": y_axis, "shapes": [shape]}
+    layout = {
+        "title": {"text": title},
+        "xaxis": x_axis,
+        "yaxis": y_axis,
+        "shapes": [shape] * bool(line),
+    }
     return {"data": traces, "layout": layout | {"hovermode": "closest", "showlegend": True}}

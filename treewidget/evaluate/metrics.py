@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ..data.dataset import Dataset
+from ..data.sampling import Sample
 from ..kernels.records import CLASSES, MEAN, SQUARES, WEIGHT, Floats
 from ..model.model import Model
-from ..model.scoring import estimate
+from ..model.predictor import Predictor
 
 CLASS_METRICS = ("accuracy", "cost", "auc", "ks", "brier")
 REGRESSION_METRICS = ("rmse", "mae", "r2")
@@ -20,13 +21,20 @@ def groups_of(model: Model, data: Dataset, on: str) -> tuple[Floats, Floats]:
         leaves = model.structure.leaves
         return model.estimates[leaves], model.totals(on)[leaves, CLASSES:]
     sample = data.sample(on)
-    weights = np.zeros((len(sample), len(model.outcome.classes)))
+    return model.estimate(data.values, sample.rows), by_class(data, sample)
+
+
+def by_class(data: Dataset, sample: Sample) -> Floats:
+    weights = np.zeros((len(sample), len(data.outcome.classes)))
     weights[np.arange(len(sample)), data.labels[sample.rows]] = sample.weights
-    return estimate(model, model.structure, data.values, sample.rows), weights
+    return weights
 
 
 def confusion(model: Model, data: Dataset, on: str) -> Floats:
-    estimates, weights = groups_of(model, data, on)
+    return _confusion(model, *groups_of(model, data, on))
+
+
+def _confusion(model: Predictor, estimates: Floats, weights: Floats) -> Floats:
     decided, n_classes = model.objective.decide(estimates), weights.shape[1]
     return np.array([np.bincount(decided, actual, n_classes) for actual in weights.T])
 
@@ -39,7 +47,7 @@ def roc_curve(estimates: Floats, weights: Floats, k: int) -> tuple[Floats, Float
     return (false / false[-1], true / true[-1]) if true[-1] > 0 and false[-1] > 0 else None
 
 
-def separation(model: Model, estimates: Floats, weights: Floats) -> tuple[float, float]:
+def separation(model: Predictor, estimates: Floats, weights: Floats) -> tuple[float, float]:
     """AUC and KS. With more than two classes, the means of each against the rest."""
     n_classes = weights.shape[1]
     judged = [model.outcome.positive] if n_classes == 2 else range(n_classes)
@@ -57,7 +65,7 @@ def headline(model: Model, data: Dataset, on: str) -> float:
     if model.outcome.classes:
         return separation(model, *groups_of(model, data, on))[0]
     if model.structure.blends:
-        return _regression_metrics(model, data, on)[2]
+        return _tree_metrics(model, data, on)[2]
     leaves, whole = model.structure.leaves, model.totals(on)[0, SQUARES]
     totals = model.totals(on)[leaves]
     errors = (
@@ -67,35 +75,41 @@ def headline(model: Model, data: Dataset, on: str) -> float:
 
 
 def metrics_table(model: Model, data: Dataset) -> pd.DataFrame:
-    names = CLASS_METRICS if model.outcome.classes else REGRESSION_METRICS
-    measure = _class_metrics if model.outcome.classes else _regression_metrics
-    test = measure(model, data, "test") if model.has_test else np.nan
-    return pd.DataFrame({"train": measure(model, data, "train"), "test": test}, index=list(names))
+    test = _tree_metrics(model, data, "test") if model.has_test else np.nan
+    columns = {"train": _tree_metrics(model, data, "train"), "test": test}
+    return pd.DataFrame(columns, index=list(metric_names(model)))
 
 
-def _class_metrics(model: Model, data: Dataset, on: str) -> list[float]:
-    estimates, weights = groups_of(model, data, on)
-    table, whole = confusion(model, data, on), weights.sum()
+def metric_names(model: Predictor) -> tuple[str, ...]:
+    return CLASS_METRICS if model.outcome.classes else REGRESSION_METRICS
+
+
+def _tree_metrics(model: Model, data: Dataset, on: str) -> list[float]:
+    if model.outcome.classes:
+        return _class_metrics(model, *groups_of(model, data, on))
+    sample = data.sample(on)
+    return row_metrics(model, data, sample, model.estimate(data.values, sample.rows))
+
+
+def row_metrics(model: Predictor, data: Dataset, sample: Sample, estimates: Floats) -> list[float]:
+    """Of any model, from its estimates for the rows of a sample."""
+    if model.outcome.classes:
+        return _class_metrics(model, estimates, by_class(data, sample))
+    responses = data.responses[sample.rows]
+    errors, shifted = responses - estimates[:, 0], responses - responses[0]
+    deviations = shifted - np.average(shifted, weights=sample.weights)
+    squared, absolute, variance = (
+        float(np.average(each, weights=sample.weights))
+        for each in (errors**2, abs(errors), deviations**2)
+    )
+    return [math.sqrt(squared), absolute, 1 - squared / variance if variance > 0 else math.nan]
+
+
+def _class_metrics(model: Predictor, estimates: Floats, weights: Floats) -> list[float]:
+    table, whole = _confusion(model, estimates, weights), weights.sum()
     objective = model.objective.fitted_to(weights.sum(axis=0))
     cost = (table * objective.costs).sum(axis=1) @ objective.multipliers / whole
-    brier = (
-        weights * (1 - 2 * estimates + (estimates**2).sum(axis=1, keepdims=True))
-    ).sum() / whole
-    brier /= (
-        2 if np.count_nonzero(model.train[0, CLASSES:]) <= 2 else 1
-    )  # As scikit-learn scales it.
+    losses = 1 - 2 * estimates + (estimates**2).sum(axis=1, keepdims=True)
+    scale = 2 if weights.shape[1] <= 2 else 1  # As scikit-learn's.
+    brier = (weights * losses).sum() / whole / scale
     return [np.trace(table) / whole, cost, *separation(model, estimates, weights), brier]
-
-
-def _regression_metrics(model: Model, data: Dataset, on: str) -> list[float]:
-    sample = data.sample(on)
-    errors = (
-        data.responses[sample.rows]
-        - estimate(model, model.structure, data.values, sample.rows)[:, 0]
-    )
-    squared, absolute = (
-        float(np.average(e, weights=sample.weights)) for e in (errors**2, abs(errors))
-    )
-    root = model.totals(on)[0]
-    variance = root[SQUARES] / root[WEIGHT]
-    return [math.sqrt(squared), absolute, 1 - squared / variance if variance > 0 else math.nan]

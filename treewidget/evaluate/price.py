@@ -10,7 +10,6 @@ from ..data.sampling import Sample
 from ..kernels.records import Floats
 from ..model.model import Model
 from ..model.objective import Objective
-from ..model.scoring import estimate
 
 Z_95 = NormalDist().inv_cdf(0.975)
 
@@ -31,7 +30,7 @@ def price_table(mine: Model, other: Model, data: Dataset, judge: Objective) -> p
 
 def _figures(model: Model, data: Dataset, test: Sample, judge: Objective) -> dict[str, Figure]:
     estimates, labels = (
-        estimate(model, model.structure, data.values, test.rows),
+        model.estimate(data.values, test.rows),
         data.labels[test.rows],
     )
     responses, objective = data.responses[test.rows], model.objective

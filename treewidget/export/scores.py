@@ -27,7 +27,7 @@ def score(model: Model, data: Any, prefix: str) -> Any:
             nw.new_series(name, _portable(values), backend=backend) for name, values in added
         )
         return frame.with_columns(*columns).to_native()
-    scoring.require_columns(model, known)
+    scoring.require_columns(model.compact.variables, known)
     if frame.implementation.is_polars():
         schema = score(model, data.clear().collect(), prefix).schema
         return data.map_batches(

@@ -1,19 +1,19 @@
-"""A tree as one SELECT.
+"""A tree, or a list of rules, as one SELECT.
 
 Its size is linear in the tree's, and it nests no deeper than the strictest engine allows.
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterable
-from functools import cache
-from typing import Any
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from functools import cache, partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..errors import OptionError
-from ..kernels.records import TIE
+from ..kernels.records import TIE, Floats
 from ..model.model import Model
+from ..model.predictor import Predictor
+from ..rules.conditions import Condition, variables_in
 from ..rules.paths import branch_condition, undecided_condition
 from .dialects import Sql
 from .names import new_names
@@ -21,59 +21,85 @@ from .names import new_names
 _MOST_NESTED = 8  # SQL Server stops at 10 CASEs, and an older SQLite's parser soon after.
 _FAN_OUT = 16
 
+Columns = Iterable[tuple[str, str]]  # Names and expressions.
+
 
 def to_sql(model: Model, table: str, dialect: str, prefix: str, known: Collection[Hashable]) -> str:
-    if not isinstance(table, str) or not all(table.split(".")):
-        raise OptionError(f"table must be a name, such as data or sales.data, not {table!r}.")
-    sql, structure = Sql(model.variables, dialect), model.structure
-    folded = Counter(str(name).casefold() for name in known)
-    for name in (model.variables[at].name for at in structure.used_variables()):
-        if folded[str(name).casefold()] > 1 and sql.dialect.sqlglot not in (
-            "postgres",
-            "snowflake",
-        ):
-            raise OptionError(f"This engine cannot tell {name!r} from a column in another case.")
-    # One CASE cannot give both text and numbers.
-    is_mixed = len(set(map(type, model.outcome.classes))) > 1
-    as_class = (lambda label: sql.literal(str(label))) if is_mixed else sql.literal
+    structure, classes = model.structure, model.outcome.classes
+    sql = _writer(model, structure.used_variables().tolist(), dialect, known)
     node, prediction, *others = map(sql.quote, new_names(model, prefix, known))
-    chances, label = others[: len(model.outcome.classes)], others[len(model.outcome.classes) :]
+    chances, label = others[: len(classes)], others[len(classes) :]
     leaves = structure.leaves[np.argsort(structure.ids[structure.leaves])]
-
-    def by_leaf(values: NDArray[Any], write: Callable[[Any], str]) -> str:
-        written = [write(value) for value in values[leaves].tolist()]
-        return _look_up(f"routed.{node}", structure.ids[leaves].tolist(), written)
-
-    def select(source: str, alias: str, columns: Iterable[tuple[str, str]]) -> str:
-        added = "".join(f",\n{value} AS {name}" for name, value in columns)
-        return f"SELECT {alias}.*{added}\nFROM {source} AS {alias}"
-
-    source, routed = ".".join(map(sql.quote, table.split("."))), [(node, _leaf_of_row(model, sql))]
+    by_leaf = partial(_look_up, f"routed.{node}", structure.ids[leaves].tolist())
+    routed, answers = [(node, leaf_of_row(model, sql))], []
     if structure.blends:
         blend = _Blend(model, sql)
         routed += [(name, blend.of(k)) for k, name in enumerate(chances or [prediction])]
-        answers = (
-            [
-                (
-                    prediction,
-                    _cheapest(model, sql, chances, list(map(as_class, model.outcome.classes))),
-                )
-            ]
-            if chances
-            else []
-        )
+        if chances:
+            answers = [(prediction, _cheapest(model, sql, chances, _class_literals(model, sql)))]
     else:
-        answers = [(prediction, by_leaf(model.predictions, as_class if chances else sql.double))]
-        answers += [
-            (name, by_leaf(model.estimates[:, k], sql.double)) for k, name in enumerate(chances)
-        ]
+        found = map(by_leaf, _answers(model, sql, model.estimates[leaves]))
+        answers = list(zip([prediction, *chances], found, strict=True))
     if model.label_texts is not None:
-        answers.append((label[0], by_leaf(model.label_texts, sql.literal)))
-    inner = select(source, "source_rows", routed)
+        answers.append((label[0], by_leaf(list(map(sql.literal, model.label_texts[leaves])))))
+    return _select(sql, table, routed, answers)
+
+
+def list_to_sql(
+    model: Predictor,
+    conditions: Sequence[Condition],
+    estimates: Floats,
+    table: str,
+    dialect: str,
+    prefix: str,
+    known: Collection[Hashable],
+) -> str:
+    """The first condition that a row meets gives its estimates. The last are for all other rows."""
+    sql = _writer(model, [at for each in conditions for at in variables_in(each)], dialect, known)
+    rule, *others = map(sql.quote, new_names(model, prefix, known))
+    arms = "".join(f"\n  WHEN {sql.write(each)} THEN {i}" for i, each in enumerate(conditions))
+    first_met = f"CASE{arms}\n  ELSE {len(conditions)}\nEND" if arms else "0"
+    by_rule = partial(_look_up, f"routed.{rule}", list(range(len(estimates))))
+    answers = zip(others, map(by_rule, _answers(model, sql, estimates)), strict=True)
+    return _select(sql, table, [(rule, first_met)], answers)
+
+
+def _writer(model: Predictor, used: list[int], dialect: str, known: Collection[Hashable]) -> Sql:
+    sql, folded = Sql(model.variables, dialect), Counter(str(name).casefold() for name in known)
+    minds_case = sql.dialect.sqlglot in ("postgres", "snowflake")
+    for name in (model.variables[at].name for at in used):
+        if folded[str(name).casefold()] > 1 and not minds_case:
+            raise OptionError(f"This engine cannot tell {name!r} from a column in another case.")
+    return sql
+
+
+def _class_literals(model: Predictor, sql: Sql) -> list[str]:
+    classes = model.outcome.classes
+    is_mixed = len(set(map(type, classes))) > 1  # One CASE cannot give both text and numbers.
+    return [sql.literal(str(label) if is_mixed else label) for label in classes]
+
+
+def _answers(model: Predictor, sql: Sql, estimates: Floats) -> list[list[str]]:
+    """The literals of the prediction, and then of each probability."""
+    figures = [list(map(sql.double, column)) for column in estimates.T.tolist()]
+    if not model.outcome.classes:
+        return figures
+    labels = _class_literals(model, sql)
+    return [[labels[k] for k in model.objective.decide(estimates)], *figures]
+
+
+def _select(sql: Sql, table: str, routed: Columns, answers: Columns) -> str:
+    def select(source: str, alias: str, columns: Columns) -> str:
+        added = "".join(f",\n{value} AS {name}" for name, value in columns)
+        return f"SELECT {alias}.*{added}\nFROM {source} AS {alias}"
+
+    if not isinstance(table, str) or not all(table.split(".")):
+        raise OptionError(f"table must be a name, such as data or sales.data, not {table!r}.")
+    inner = select(".".join(map(sql.quote, table.split("."))), "source_rows", routed)
     return select(f"(\n{inner}{sql.dialect.fence}\n)", "routed", answers)
 
 
-def _leaf_of_row(model: Model, sql: Sql) -> str:
+def leaf_of_row(model: Model, sql: Sql) -> str:
     """A split's largest branch goes on in the same CASE, so only the others nest, and each of those
     is at most half as large. If that is still too deep, a CASE takes several levels at once.
     """

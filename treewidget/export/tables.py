@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ..kernels.records import CASES, CLASSES, CRITERIA, MEAN, METHODS, NONE, QUEST, WEIGHT, Floats
 from ..model.model import Model
+from ..model.predictor import Predictor
 from ..rules.paths import decided, narrowed, walk
 from .dialects import Sql
 from .english import English
@@ -93,7 +94,7 @@ def rules_table(model: Model) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def probability_columns(model: Model, estimates: Floats, prefix: str = "") -> dict[str, Floats]:
+def probability_columns(model: Predictor, estimates: Floats, prefix: str = "") -> dict[str, Floats]:
     return {f"{prefix}p_{label}": estimates[:, k] for k, label in enumerate(model.outcome.classes)}
 
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from .compile import helper
 from .criteria import combine, goodness
+from .draws import MODULUS, next_draw
 from .records import CASES, MASS, OF_LEFT, SUMS, TIE, Floats, Ints, Search
 
 N_BUCKETS = 32
@@ -32,9 +33,9 @@ class Plane(NamedTuple):
 
 @helper
 def draw(plane: Plane) -> float:
-    """From -1 to 1. Seeded by the node, so that threads cannot change the tree."""
-    plane.sizes[2] = (plane.sizes[2] * 48271) % 2147483647
-    return float(plane.sizes[2] / 1073741823.5 - 1)
+    """From -1 to 1."""
+    plane.sizes[2] = next_draw(plane.sizes[2])
+    return float(plane.sizes[2] / (MODULUS / 2) - 1)
 
 
 @helper

@@ -7,6 +7,7 @@ import numpy as np
 
 from .compile import helper, version_of
 from .division import cut_once, mark_rows, write_test
+from .draws import first_draw
 from .entries import CLASS_MASK, MISSING_RANK, RANK_SHIFT, case_of, is_constant, row_of
 from .finders import Chosen, adopt_choice, choose, choose_greedily
 from .hyperplanes import (
@@ -82,9 +83,7 @@ def choose_with_sums(
         )
     n_terms = 0
     if finder.forced or cases >= _MIN_CASES:
-        finder.plane.sizes[2] = (
-            1 + (finder.seed * 7919 + row_of(rows[0]) * 31 + len(rows)) % 2147483646
-        )
+        finder.plane.sizes[2] = first_draw(finder.seed, rows)
         _pick_variables(lists, start, stop, centre, finder, grower, search, multiclass)
         _sample(rows, centre, finder, grower, search)
         if finder.plane.sizes[0] > 1:

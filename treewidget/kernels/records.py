@@ -22,8 +22,8 @@ CRITERIA = (
 GINI, SYMMETRIC_GINI, ENTROPY, TWOING, SQUARED_ERROR, ABSOLUTE_ERROR = range(6)
 CHI_SQUARE, GAIN_RATIO, F_TEST = range(6, 9)
 
-METHODS = ("cart", "c45", "chaid", "quest", "oblique")
-CART, C45, CHAID, QUEST, OBLIQUE = range(5)
+METHODS = ("cart", "c45", "chaid", "quest", "oblique", "significance")
+CART, C45, CHAID, QUEST, OBLIQUE, SIGNIFICANCE = range(6)
 
 POLICIES = ("side", "branch", "surrogate", "fractional", "floating")
 SIDE, BRANCH, SURROGATE, FRACTIONAL, FLOATING = range(5)

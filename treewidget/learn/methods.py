@@ -23,9 +23,14 @@ PRESETS = {
     "chaid": Preset("chi_square", "f_test", "floating", "none"),
     "quest": Preset("gini", None),
     "oblique": Preset("gini", "squared_error"),
+    "significance": Preset("gini", "squared_error"),
 }
 BY_METHOD = ("criterion", "missing", "pruning", "min_samples_split", "min_samples_leaf")
 _FINDERS = {"gain_ratio": "c45", "chi_square": "chaid", "f_test": "chaid"}
+# These methods keep their own finder under any criterion, and so cannot take some.
+_BARRED = {"quest": CRITERIA} | dict.fromkeys(
+    ("oblique", "significance"), (*_FINDERS, "absolute_error")
+)
 
 
 def methods_for(has_classes: bool) -> list[str]:
@@ -35,7 +40,7 @@ def methods_for(has_classes: bool) -> list[str]:
 def criteria_for(method: str, has_classes: bool) -> list[str]:
     """The method's own comes first. QUEST has its tests, and takes none."""
     preset = PRESETS[method]
-    barred = {"quest": CRITERIA, "oblique": (*_FINDERS, "absolute_error")}.get(method, ())
+    barred = _BARRED.get(method, ())
     names = [n for n in CRITERIA if (n in REGRESSION_CRITERIA) != has_classes and n not in barred]
     return sorted(names, key=lambda name: name not in (preset.for_classes, preset.for_regression))
 
@@ -69,7 +74,7 @@ def recipe_of(
             f"For {subject} by {method}, criterion", chosen, criteria_for(method, has_classes)
         )
     name = str(chosen or (preset.for_classes if has_classes else preset.for_regression))
-    finder = method if method in ("quest", "oblique") else _FINDERS.get(name, "cart")
+    finder = method if method in _BARRED else _FINDERS.get(name, "cart")
 
     missing = options.missing or preset.missing
     if missing == "floating" and finder != "chaid":

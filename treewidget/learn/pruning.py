@@ -74,3 +74,11 @@ def held_out_losses(
     return np.array(
         [_sum_over_leaves(sums, parents, subtrees.steps, len(subtrees)) for sums in losses.T]
     )
+
+
+def cut_down(model: Model, most_leaves: int) -> Model:
+    """The tree, or if it is larger the largest member of its sequence with so many leaves."""
+    if model.n_leaves <= most_leaves:
+        return model
+    subtrees = weakest_links(model)
+    return model.keeping(subtrees.steps < np.searchsorted(subtrees.n_leaves, most_leaves, "right"))

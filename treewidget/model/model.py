@@ -9,21 +9,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..data.outcome import Outcome
-from ..data.variables import Variable
 from ..errors import OptionError
 from ..kernels.records import CASES, WEIGHT, Bools, Floats, Ints
-from .objective import Objective
+from ..parallel import Job
+from .predictor import Predictor
+from .routing import route, spread
 from .structure import Structure
 
 _FEW_LEVELS = 32
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
-    variables: tuple[Variable, ...]
-    outcome: Outcome
-    objective: Objective
+class Model(Predictor):
     structure: Structure
     train: Floats  # Totals, by position.
     test: Floats
@@ -94,6 +91,23 @@ class Model:
         shown = int(node) if isinstance(node, np.integer) else node
         raise OptionError(f"The tree has no node {shown!r}. nodes() lists those that it has.")
 
+    def estimate(self, values: Floats, rows: Ints, job: Job | None = None) -> Floats:
+        """Blended where a split is fractional."""
+        if not self.structure.blends:
+            return self.estimates.take(route(self.structure, values, rows, job), axis=0)
+        at, leaves, shares = spread(self.structure, values, rows, job)
+        columns = [np.bincount(at, each[leaves] * shares, len(rows)) for each in self.estimates.T]
+        return np.column_stack(columns).astype(np.float64, copy=False)
+
+    @cached_property
+    def compact(self) -> "Model":
+        """With just the variables that it uses, which is all that scoring needs to read."""
+        used = self.structure.used_variables()
+        structure = self.structure.with_variables(used, np.arange(len(used)))
+        return replace(
+            self, variables=tuple(self.variables[at] for at in used), structure=structure
+        )
+
     @cached_property
     def evidence(self) -> Floats:
         """The training totals that each node predicts from: an empty node uses its parent's."""
@@ -117,11 +131,6 @@ class Model:
     @cached_property
     def predictions(self) -> NDArray[Any]:
         return self.predict_from(self.estimates)
-
-    def predict_from(self, estimates: Floats) -> NDArray[Any]:
-        if not self.outcome.classes:
-            return estimates[:, 0]
-        return self.outcome.labels()[self.objective.decide(estimates)]
 
     def keeping(self, splits: Bools) -> "Model":
         structure, kept = self.structure.keeping(splits)

@@ -39,6 +39,13 @@ class Objective:
         """Whether probabilities differ from the shares that the data shows."""
         return self.data_share < 1
 
+    @property
+    def neutral(self) -> "Objective":
+        """With the data's priors and equal costs."""
+        n = self.n_classes
+        kind = "probability" if n else self.kind
+        return replace(self, kind=kind, costs=1 - np.eye(n), data_share=1.0, multipliers=np.ones(n))
+
     def fitted_to(self, class_weights: Floats) -> "Objective":
         """The same priors, for a sample with these classes. Absent classes give theirs up."""
         if not self.adjusted:

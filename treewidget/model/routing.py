@@ -81,8 +81,9 @@ def within(structure: Structure, at: int, values: Floats, sample: Sample, job: J
     return sample.with_cases(sample.cases * shares)
 
 
-def chunks(n_rows: int) -> Iterator[slice]:
-    return (slice(start, min(start + _CHUNK, n_rows)) for start in range(0, n_rows, _CHUNK))
+def chunks(n_rows: int, at_least: int = 1) -> Iterator[slice]:
+    n = max(-(-n_rows // _CHUNK), at_least)
+    return (slice(i * n_rows // n, (i + 1) * n_rows // n) for i in range(n))
 
 
 def _route(

@@ -1,37 +1,28 @@
-"""Applying a tree to rows."""
+"""Applying a model to a table."""
 
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Callable, Collection, Hashable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from ..data.frames import as_frame
+from ..data.variables import Variable
 from ..errors import DataError, some
 from ..kernels.records import Floats, Ints
 from ..parallel import Job
 from .model import Model
-from .routing import chunks, route, spread
-from .structure import Structure
-
-
-def estimate(
-    model: Model, structure: Structure, values: Floats, rows: Ints, job: Job | None = None
-) -> Floats:
-    """Each row's class probabilities or amount, blended where a split is fractional."""
-    if not structure.blends:
-        return model.estimates.take(route(structure, values, rows, job), axis=0)
-    at, leaves, shares = spread(structure, values, rows, job)
-    columns = [np.bincount(at, each[leaves] * shares, len(rows)) for each in model.estimates.T]
-    return np.column_stack(columns).astype(np.float64, copy=False)
+from .routing import chunks, route
 
 
 def leaves_of(model: Model, data: Any) -> Ints:
-    return _in_chunks(model, data, route)
+    return in_chunks(model.compact.variables, data, partial(route, model.compact.structure), Job())
 
 
 def estimates_of(model: Model, data: Any) -> Floats:
-    return _in_chunks(model, data, lambda *routed: estimate(model, *routed))
+    return in_chunks(model.compact.variables, data, model.compact.estimate, Job())
 
 
 def predictions_of(model: Model, data: Any) -> NDArray[Any]:
@@ -40,28 +31,35 @@ def predictions_of(model: Model, data: Any) -> NDArray[Any]:
     return model.predictions[leaves_of(model, data)]
 
 
-def require_columns(model: Model, known: Collection[Hashable]) -> None:
-    names = [model.variables[position].name for position in model.structure.used_variables()]
-    if lacking := [name for name in names if name not in known]:
+def require_columns(variables: Sequence[Variable], known: Collection[Hashable]) -> None:
+    if lacking := [variable.name for variable in variables if variable.name not in known]:
         raise DataError(f"The data lacks columns that the tree uses: {some(lacking)}.")
 
 
-def _in_chunks(
-    model: Model, data: Any, score: Callable[[Structure, Floats, Ints], NDArray[Any]]
-) -> NDArray[Any]:
-    """Chunks of just the columns that the tree uses stay in the cache, and need little memory."""
-    used = model.structure.used_variables()
-    variables = [model.variables[position] for position in used]
+def encode(variables: Sequence[Variable], data: Any) -> tuple[list[Floats], int]:
+    """The variables' columns and their length. An array's columns are named by their numbers."""
+    if isinstance(data, np.ndarray) and data.ndim == 2:
+        data = pd.DataFrame(data, copy=False)
     frame = as_frame(data, only=[variable.name for variable in variables])
-    require_columns(model, frame.columns)
-    columns = [variable.encode(frame[variable.name]) for variable in variables]
-    structure = model.structure.with_variables(used, np.arange(len(used)))
+    require_columns(variables, frame.columns)
+    return [variable.encode(frame[variable.name]) for variable in variables], len(frame)
+
+
+def in_chunks(
+    variables: Sequence[Variable],
+    data: Any,
+    score: Callable[[Floats, Ints], NDArray[Any]],
+    job: Job,
+    effort: int = 1,
+) -> NDArray[Any]:
+    """Chunks stay in the cache, and need little memory. `effort` is that of a row, in trees."""
+    columns, n_rows = encode(variables, data)
 
     def score_chunk(chunk: slice) -> NDArray[Any]:
         values = np.empty((len(columns), chunk.stop - chunk.start))
         for line, column in zip(values, columns, strict=True):
             line[:] = column[chunk]
-        return score(structure, values, np.arange(values.shape[1]))
+        return score(values, np.arange(values.shape[1]))
 
-    parts = list(chunks(len(frame))) or [slice(0, 0)]
-    return np.concatenate(Job().sized(len(frame)).map(score_chunk, parts))
+    job = job.sized(n_rows * effort)
+    return np.concatenate(job.map(score_chunk, chunks(n_rows, job.n_threads)))

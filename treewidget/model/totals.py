@@ -7,9 +7,19 @@ from ..data.sampling import Sample
 from ..kernels import tally
 from ..kernels.records import Floats, Ints
 from ..parallel import Job
+from .model import Model
 from .objective import Objective
 from .routing import arrive
 from .structure import Structure
+
+
+def count_model(
+    structure: Structure, data: Dataset, train: Sample, test: Sample, objective: Objective, job: Job
+) -> Model:
+    on_train, on_test = (count(structure, data, each, objective, job) for each in (train, test))
+    return Model(
+        data.variables, data.outcome, objective, structure, on_train, on_test, data.columns
+    )
 
 
 def count(

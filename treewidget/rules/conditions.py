@@ -3,7 +3,7 @@ value meets it. So SQL's three-valued logic, pandas and the kernels cannot disag
 """
 
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 
@@ -93,3 +93,26 @@ def any_of(conditions: Iterable[Condition]) -> Condition:
     if ALWAYS in options:
         return ALWAYS
     return options[0] if len(options) == 1 else (AnyOf(tuple(options)),)
+
+
+def count_conditions(condition: Condition) -> int:
+    """How many comparisons a reader meets. A range with two ends is two."""
+    count = 0
+    for part in condition:
+        if isinstance(part, AnyOf):
+            count += sum(map(count_conditions, part.options))
+        elif isinstance(part, Levels) or part.high is None:
+            count += 1
+        else:
+            count += 1 + (-math.inf < part.low < part.high)
+    return count
+
+
+def variables_in(condition: Condition) -> Iterator[int]:
+    for part in condition:
+        if isinstance(part, AnyOf):
+            yield from (at for option in part.options for at in variables_in(option))
+        elif isinstance(part, Linear):
+            yield from (at for _, at in part.terms)
+        else:
+            yield part.variable

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ..kernels import c45, chaid, hyperplanes, oblique, quest, records
+from ..kernels import c45, chaid, hyperplanes, oblique, quest, records, significance
 from ..kernels.finders import Greedy
+from ..kernels.forest import Lottery
 from ..kernels.lookahead import Trials
 from .problem import Problem
 from .recipe import Recipe
@@ -39,6 +40,11 @@ def new_finder(problem: Problem, recipe: Recipe, n_rows: int, for_list: bool) ->
         )
     if recipe.method == records.OBLIQUE:
         return _combiner(problem, recipe, n_rows, width)
+    if recipe.method == records.SIGNIFICANCE:
+        pairs = np.empty((2, significance.N_PAIRS), np.int64), np.empty(significance.N_PAIRS)
+        return significance.Pairs(recipe.seed, scores, np.zeros(1), *pairs)
+    if recipe.n_tried:
+        return Lottery(recipe.n_tried, recipe.seed, np.empty(n_variables, np.int64))
     if depth := recipe.limits.lookahead:
         lists = np.empty((depth, n_variables + 1, n_rows), np.int64)
         return Trials(lists, np.empty((depth, 4), np.int64))

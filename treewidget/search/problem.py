@@ -79,6 +79,14 @@ class Problem:
         return float(2.0 ** -np.round(np.log2(self.data.train.weights.mean())))
 
     @cached_property
+    def masses(self) -> Floats:
+        """The training rows' weights under the priors."""
+        train, multipliers = self.data.train, self.objective.multipliers
+        return train.weights * (
+            multipliers[self.data.labels[train.rows]] if len(multipliers) else 1
+        )
+
+    @cached_property
     def testing_objective(self) -> Objective:
         return self.objective.fitted_to(self.data.class_weights(self.data.test))
 

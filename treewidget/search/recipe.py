@@ -25,6 +25,7 @@ class Recipe:
     low: float = -math.inf  # The bounds that `monotone` puts on the node's values.
     high: float = math.inf
     combining: tuple[int, ...] = ()  # The variables of an oblique split, if the user names them.
+    n_tried: int = 0  # In a random forest, the variables that are drawn for each node.
 
     @property
     def measure(self) -> int:

@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 Reply = Callable[..., None]
 
 _OWN_METHODS = ("undo", "redo", "store", "restore")
-_SLOW_QUERIES = ("stability", "price")  # They run beside the clicks, and give way to them.
+_GIVING_WAY = ("stability", "price")  # They are of one node, so the next click cancels them.
+_SLOW_QUERIES = (*_GIVING_WAY, "models", "rule_set")  # They run beside the clicks.
 _log = logging.getLogger("treewidget")
 
 
@@ -54,9 +55,9 @@ class Clicks:
         with explorer._editing:
             state, current = explorer._shown, revision == explorer.view["revision"]
         if name == "node" or not offers(Queries, name):
-            self.cancel(*_SLOW_QUERIES)
+            self.cancel(*_GIVING_WAY)
         if name == "cancel":
-            self.cancel()
+            self.cancel(*arguments.values())
             reply(result=None)
         elif offers(Queries, name) and (current or name == "plotly"):
             self._query(state, name, arguments, reply)

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any, Literal
 
 import anywidget
@@ -11,8 +12,10 @@ import traitlets
 from ..errors import TreeWidgetError
 from ..export.svg import to_svg
 from ..learn.options import Options
+from ..workbench.challenging import SIMPLIFIED, challenger
 from ..workbench.edits import State
 from ..workbench.history import Listeners
+from ..workbench.waiting import with_progress_bar
 from ..workbench.workbench import Workbench
 from .clicks import Clicks
 from .messages import Offer, Status
@@ -58,6 +61,19 @@ class TreeExplorer(Workbench, anywidget.AnyWidget):
     def on_select(self, callback: Callable[[int], object]) -> Callable[[], None]:
         """Call `callback(node)` when another node is selected. Returns a way to unsubscribe."""
         return self._selections.add(callback)
+
+    def challenger(self, name: str) -> Any:
+        """One of the models of `challengers()`, as a fitted scikit-learn estimator."""
+        from ..estimators.wrapping import estimator_of  # It imports scikit-learn.
+
+        state = self._state
+        found = with_progress_bar(partial(challenger, state, name), state.study.new_job())
+        return estimator_of(found.model)
+
+    def simplify(self) -> Any:
+        """The current tree, hand edits included, as a shorter `RuleSetClassifier`: C4.5rules."""
+        self._with_classes("simplify")
+        return self.challenger(SIMPLIFIED)
 
     def close(self) -> None:
         """Close the widget and release the data. Trees that were taken from it stay usable."""

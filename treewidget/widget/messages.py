@@ -154,7 +154,7 @@ class NodeDetail(TypedDict):
 
 class Column(TypedDict):
     name: str
-    format: Literal["text", "id", "count", "percent", "number"]
+    format: Literal["text", "id", "count", "percent", "number", "change"]
 
 
 class Paging(TypedDict):
@@ -195,6 +195,13 @@ class Importance(TypedDict):
 class Comparison(TypedDict):
     table: Table
     gains: Figure
+
+
+class Models(TypedDict):
+    table: Table
+    figures: list[Figure]
+    rule_sets: dict[str, str]  # Their titles, by name.
+    waiting: list[str]
 
 
 class Band(TypedDict):

@@ -17,7 +17,7 @@ from ..export.files import to_csv
 from ..parallel import Job
 from ..workbench.edits import State, refitted
 from ..workbench.script import Call
-from . import judgement, setup, splitting, tabs
+from . import judgement, models, setup, splitting, tabs
 from .downloads import WRITERS, Order
 from .messages import (
     Band,
@@ -26,6 +26,7 @@ from .messages import (
     Draft,
     Figure,
     Importance,
+    Models,
     NodeDetail,
     On,
     Paging,
@@ -113,6 +114,12 @@ class Queries:
 
     def comparison(self) -> Comparison:
         return tabs.comparison(self._state, self._stored)
+
+    def models(self, n_models: int) -> Models:
+        return models.models(self._state, n_models, self._job)
+
+    def rule_set(self, name: str, paging: Paging) -> Table:
+        return models.rule_set_page(self._state, name, paging, self._job)
 
     def setup(self, target: int | None, kind: str | None, method: str | None) -> Setup:
         return setup.setup_form(self._state.study, target, kind, method)

@@ -12,7 +12,6 @@ from ..evaluate.metrics import confusion, metrics_table
 from ..export.english import English
 from ..kernels.records import CASES, Ints
 from ..model.routing import route
-from ..model.scoring import estimate
 from ..rules.paths import path_condition
 from ..workbench.edits import State
 from .messages import (
@@ -71,7 +70,7 @@ def lift_figures(state: State, k: int) -> list[Figure]:
     return cast(list[Figure], found)
 
 
-def _metric_name(name: str) -> str:
+def metric_name(name: str) -> str:
     return _METRIC_NAMES.get(name, name.capitalize())
 
 
@@ -79,7 +78,7 @@ def performance(state: State) -> Performance:
     model, data = state.model, state.study.data
     table, samples = metrics_table(model, data), cast(list[On], charts.samples_of(model))
     columns = [column("Metric", "text"), *(column(on.capitalize(), "number") for on in samples)]
-    cells = [[_metric_name(name) for name in table.index], *(table[on] for on in samples)]
+    cells = [[metric_name(name) for name in table.index], *(table[on] for on in samples)]
     return Performance(
         metrics=table_of(columns, cells, len(table)),
         confusions=[
@@ -109,7 +108,7 @@ def scored_page(state: State, node: int, on: On, paging: Paging) -> Table:
             return data.values[used[place - 4 - len(shown_classes)]][rows]
         if place == 3:
             return structure.ids[route(structure, data.values, rows, job)]
-        estimates = estimate(model, structure, data.values, rows, job)
+        estimates = model.estimate(data.values, rows, job)
         if place == 2:
             return model.objective.decide(estimates) if classes else estimates[:, 0]
         return estimates[:, shown_classes[place - 4]]
@@ -188,17 +187,17 @@ def comparison(current: State, stored: Mapping[str, State]) -> Comparison:
         for side in dict.fromkeys(["train", on])
     ]
     columns = [column("Tree", "text"), column("Target", "text"), column("Leaves", "count")]
-    columns += [column(f"{_metric_name(name)}, {side}", "number") for name, side in measures]
+    columns += [column(f"{metric_name(name)}, {side}", "number") for name, side in measures]
     cells: list[Any] = [list(states), [str(state.model.outcome.name) for state in states.values()]]
     cells.append([state.model.n_leaves for state in states.values()])
     cells += [[table[side].get(name) for table in tables] for name, side in measures]
     alike = {
-        name: (state.model, current.model.outcome.positive)
+        name: charts.leaf_gains(state.model, current.model.outcome.positive, on, _POINTS)
         for name, state in states.items()
         if (state.model.outcome.name, state.model.outcome.classes)
         == (current.model.outcome.name, current.model.outcome.classes)
     }
-    gains = cast(Figure, charts.overlaid_gains(alike, on, _POINTS))
+    gains = cast(Figure, charts.overlaid_gains(alike, on))
     return Comparison(table=table_of(columns, cells, len(states)), gains=gains)
 
 

@@ -42,6 +42,11 @@ class State:
     hand_splits: tuple[tuple["State", Call], ...] = ()  # Each with the state that it was made in.
 
     @cached_property
+    def challengers(self) -> dict[str, Any]:
+        """Those that are made from this tree, as they are fitted."""
+        return {}
+
+    @cached_property
     def kpis(self) -> dict[str, Floats]:
         """By name, then position, on the training rows."""
         return kpis_by_node(self.model, self.study.data, self.study.kpis, "train")

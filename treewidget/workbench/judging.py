@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -22,6 +23,7 @@ from ..rules.conditions import any_of
 from ..rules.paths import branch_condition, path_condition
 from ..search.resampling import resample
 from . import edits
+from .challenging import challengers, challengers_table
 from .edits import State
 from .reading import Reading, as_figure
 from .script import Call
@@ -110,6 +112,16 @@ class Judging(Reading):
 
     def _show_evaluation(self, state: State, table: pd.DataFrame) -> None:
         """A view overrides this."""
+
+    def challengers(self) -> pd.DataFrame:
+        """The tree beside ensembles, rule sets and hybrids of the same rows, with their metrics.
+
+        They are fitted once, and the Models tab shows the same ones.
+        """
+        state = self._state
+        return challengers_table(
+            with_progress_bar(partial(challengers, state), state.study.new_job())
+        )
 
     def changed_rows(self, first: str, second: str | None = None, on: str = "test") -> pd.DataFrame:
         """The rows whose class differs between two stored trees, or one and the current tree.

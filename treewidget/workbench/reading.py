@@ -13,7 +13,6 @@ from ..export import tables
 from ..export.english import English
 from ..export.tree import Tree
 from ..model.routing import route
-from ..model.scoring import estimate
 from ..search.curve import cutoff_curve
 from .edits import State, refitted
 from .script import script_of
@@ -191,7 +190,7 @@ class Reading:
 def scored_table(state: State, on: str) -> pd.DataFrame:
     model, data = state.model, state.study.data
     sample, (source, first) = data.sample(on), data.source_of(on)
-    estimates = estimate(model, model.structure, data.values, sample.rows)
+    estimates = model.estimate(data.values, sample.rows)
     classes = model.outcome.classes
     actual = (
         model.outcome.labels()[data.labels[sample.rows]] if classes else data.responses[sample.rows]

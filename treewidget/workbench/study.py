@@ -20,7 +20,7 @@ from ..learn.stakes import read_objective
 from ..model.model import Model
 from ..model.routing import reaches, within
 from ..model.structure import Structure
-from ..model.totals import count
+from ..model.totals import count_model
 from ..parallel import Job
 from ..rules.monotony import bounds
 from ..search.columns import Columns
@@ -38,6 +38,7 @@ class Study:
     problem: Problem
     kpis: list[Kpi]
     automatic: Fit | None = None  # Made when it is first needed.
+    challengers: dict[str, Any] = field(default_factory=dict, init=False)
     serial: int = field(default_factory=itertools.count().__next__, init=False)
     _lock: threading.Lock = field(default_factory=threading.Lock, init=False)
     _searches: OrderedDict[Any, NodeSearch] = field(default_factory=OrderedDict, init=False)
@@ -80,11 +81,7 @@ class Study:
         return self.automatic
 
     def count(self, structure: Structure, train: Sample, test: Sample, job: Job) -> Model:
-        data, objective = self.data, self.problem.objective
-        totals = [count(structure, data, sample, objective, job) for sample in (train, test)]
-        return Model(
-            data.variables, data.outcome, objective, structure, totals[0], totals[1], data.columns
-        )
+        return count_model(structure, self.data, train, test, self.problem.objective, job)
 
     def pooled(self) -> "Study":
         """The same study with its test rows among the training rows. It cannot be searched."""

@@ -9,6 +9,7 @@ import { CodeTab } from "../tabs/CodeTab";
 import { CompareTab } from "../tabs/CompareTab";
 import { ImportanceTab } from "../tabs/ImportanceTab";
 import { LiftTab } from "../tabs/LiftTab";
+import { ModelsTab } from "../tabs/ModelsTab";
 import { PerformanceTab } from "../tabs/PerformanceTab";
 import { RulesTab } from "../tabs/RulesTab";
 import { ScoredTab } from "../tabs/ScoredTab";
@@ -33,6 +34,7 @@ const PANELS = {
   code: CodeTab,
   validation: ValidationTab,
   segments: SegmentsTab,
+  models: ModelsTab,
 };
 
 export function Frame() {
@@ -112,6 +114,7 @@ function Tabs() {
     ["importance", "Importance"],
     ["segments", "Segments"],
     ["validation", "Validation"],
+    ["models", "Models"],
     ["code", "Code"],
   ];
   if (stored.length) tabs.push(["compare", "Compare"]);

@@ -64,11 +64,11 @@ function Chart({ figure, plotly }: { figure: Figure; plotly?: Plotly }) {
       return { ...trace, marker };
     });
     const layout = {
+      legend: { orientation: "h", x: 1, xanchor: "right", y: 1, yanchor: "bottom" },
       ...structuredClone(figure.layout), // plotly writes to what it is given.
       ...size,
       title: { text: title, x: 0.02, y: 0.96, font: { size: 13, weight: 600 } },
       margin: { l: 50, r: 14, t: 52, b: 40 },
-      legend: { orientation: "h", x: 1, xanchor: "right", y: 1, yanchor: "bottom" },
       font: { family: getComputedStyle(plot).fontFamily, size: 11 },
       paper_bgcolor: "rgba(0,0,0,0)",
       plot_bgcolor: "rgba(0,0,0,0)",

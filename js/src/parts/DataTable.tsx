@@ -1,4 +1,4 @@
-import { aligned, count, finePercent, number } from "../format";
+import { aligned, count, finePercent, number, signed } from "../format";
 import { onKeys } from "../hooks";
 import type { Paging, Table } from "../protocol";
 import { useStore } from "../store";
@@ -25,6 +25,7 @@ function formatterOf({ columns, rows }: Table, column: number): (cell: Cell) => 
     id: (cell: Cell) => `#${cell}`,
     count,
     percent: finePercent,
+    change: (cell: Cell) => (cell === null ? "" : signed(Number(cell))),
     number: most < 200 * least ? aligned(most) : number,
   }[columns[column].format];
   return write as (cell: Cell) => string;

@@ -1,0 +1,78 @@
+import { useEffect, useState } from "preact/hooks";
+import { useQuery } from "../hooks";
+import { Charts } from "../parts/Chart";
+import { Heading, Select, Waiting } from "../parts/controls";
+import { DataTable, FIRST_PAGE } from "../parts/DataTable";
+import { useStore } from "../store";
+
+export function ModelsTab() {
+  const store = useStore();
+  const [wanted, setWanted] = useState(1);
+  const [paused, setPaused] = useState(false);
+  const { data, error, fresh } = useQuery("models", { n_models: wanted });
+  const next = data?.waiting[0];
+  useEffect(() => {
+    if (fresh && next && !paused) setWanted(wanted + 1);
+  }, [fresh, next, paused]);
+  if (!data || error)
+    return (
+      <div class="tw-tab">
+        <Waiting error={error} />
+      </div>
+    );
+  const pause = () => {
+    setPaused(!paused);
+    if (paused || fresh) return;
+    setWanted(data.table.n_rows);
+    store.client.ask("cancel", { name: "models" });
+  };
+  return (
+    <div class="tw-tab tw-models">
+      <Heading text="Other models of the same training rows, on the test rows">
+        {next && (
+          <span class="tw-row">
+            <span class="tw-faint" role="status">
+              {paused ? `${data.waiting.length} more to fit` : `Fitting: ${next}…`}
+            </span>
+            <button type="button" class="tw-small" onClick={pause}>
+              {paused ? "Go on" : "Stop"}
+            </button>
+          </span>
+        )}
+      </Heading>
+      <DataTable label="Models" table={data.table} />
+      <Charts figures={data.figures} />
+      {Object.keys(data.rule_sets).length > 0 && <RuleSets titles={data.rule_sets} />}
+    </div>
+  );
+}
+
+function RuleSets({ titles }: { titles: Record<string, string> }) {
+  const [name, setName] = useState(Object.keys(titles)[0]);
+  const [paging, setPaging] = useState(FIRST_PAGE);
+  const { data, error } = useQuery("rule_set", { name, paging });
+  return (
+    <>
+      <Heading text="Rules: the first that a row meets decides it">
+        <Select
+          small
+          label="Rule set"
+          value={name}
+          options={Object.entries(titles)}
+          choose={setName}
+        />
+      </Heading>
+      {data && !error ? (
+        <DataTable
+          label="Rules of the set"
+          table={data}
+          paging={paging}
+          onPaging={setPaging}
+          sorts={false}
+        />
+      ) : (
+        <Waiting error={error} />
+      )}
+    </>
+  );
+}

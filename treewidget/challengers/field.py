@@ -1,0 +1,82 @@
+"""The models that an explorer's tree is measured against, with settings that need no tuning."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from ..data.sampling import deal_folds
+from ..learn.methods import recipe_of
+from ..learn.options import Options
+from ..model.model import Model
+from ..model.predictor import Predictor
+from ..parallel import Job
+from ..search.problem import Constraints, Problem
+from .ensemble import BOOSTING_DEPTH, Ensemble, bag, boost, usual_n_tried
+from .hybrid import Hybrid, fit_hybrid, tree_beside_logit
+from .pvm import pvm_rules
+from .rise import rise_rules
+from .ruleset import RuleSet
+from .tree_rules import unordered_rules
+
+_N_MEMBERS = 100
+_MOST_LEAVES = 5000  # Of a member, about. On a large table that bounds the memory.
+_CELLS_FOR_RISE = 15_000
+
+
+def unconstrained(problem: Problem) -> Problem:
+    """The same rows, priors and costs, without the limits that keep the analyst's tree readable."""
+    data, seed = problem.data, problem.recipe.seed
+    recipe = recipe_of(Options(None, random_state=seed), bool(data.outcome.classes))
+    folds = data.folds or deal_folds(data.train, data.labels, 10, np.random.default_rng(seed))
+    return replace(
+        problem,
+        data=replace(data, folds=tuple(folds)),
+        objective=replace(problem.objective, criterion=recipe.criterion),
+        recipe=recipe,
+        constraints=Constraints({}, 0.0),
+    )
+
+
+def _bagged(draws_variables: bool, problem: Problem, job: Job) -> Ensemble:
+    least = float(len(problem.data.train) // _MOST_LEAVES + 1)
+    recipe = problem.recipe.within(min_split=2.0, min_leaf=least)
+    recipe = replace(recipe, n_tried=usual_n_tried(problem) * draws_variables)
+    return bag(problem, recipe, _N_MEMBERS, True, job)
+
+
+def _boosted(problem: Problem, job: Job) -> Ensemble:
+    recipe = problem.recipe.within(max_depth=BOOSTING_DEPTH, last_depth=BOOSTING_DEPTH)
+    return boost(problem, recipe, _N_MEMBERS, 1.0, job)
+
+
+def _hybrid(method: str, problem: Problem, job: Job) -> Hybrid:
+    return fit_hybrid(problem, tree_beside_logit(problem, Options(None), job), method)
+
+
+def learners_for(problem: Problem) -> dict[str, Callable[[Problem, Job], Predictor]]:
+    learners: dict[str, Callable[[Problem, Job], Predictor]] = {
+        "forest": partial(_bagged, True),
+        "bagging": partial(_bagged, False),
+        "boosting": _boosted,
+    }
+    if not problem.objective.n_classes:
+        return learners
+    learners["unordered rules"] = lambda problem, job: unordered_rules(problem, 0.25, job)
+    learners["pvm rules"] = lambda problem, job: pvm_rules(problem, 3, job)
+    if len(problem.data.train) * max(len(problem.lists), 10) <= _CELLS_FOR_RISE:
+        learners["rise rules"] = rise_rules
+    return learners | {f"{name} hybrid": partial(_hybrid, name) for name in ("logit", "neural")}
+
+
+def size_of(model: Predictor) -> tuple[int, str]:
+    """How much there is to read, and of what."""
+    if isinstance(model, Model):
+        return model.n_leaves, "leaves"
+    if isinstance(model, Ensemble):
+        return sum(member.n_leaves for member in model.members), "leaves"
+    if isinstance(model, RuleSet):
+        return model.n_conditions, "conditions"
+    assert isinstance(model, Hybrid)
+    return sum(int(np.count_nonzero(each)) for layer in model.layers for each in layer), "weights"

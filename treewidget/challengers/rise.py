@@ -1,0 +1,90 @@
+"""RISE: rules generalised from the rows themselves."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..errors import DataError
+from ..kernels import exemplars
+from ..kernels.records import Floats
+from ..parallel import Job
+from ..rules.conditions import Condition, Levels, Range
+from ..search.problem import Problem
+from ..search.rounding import cutoffs_between
+from .cover import Cover
+from .nearness import Metric, new_contest
+from .ruleset import RuleSet
+
+MAX_ROWS, MAX_CELLS = 5000, 250_000
+
+
+def rise_rules(problem: Problem, job: Job) -> RuleSet:
+    n_variables, n_rows = len(problem.data.variables), len(problem.data.train)
+    if n_rows > MAX_ROWS or n_rows * n_variables > MAX_CELLS:
+        raise DataError(
+            f'method="rise" compares every row with every other, so its limit is {MAX_ROWS:,} rows '
+            f"and {MAX_CELLS:,} cells. This is {n_rows:,} rows of {n_variables:,} predictors. "
+            "Take a sample, or use another method."
+        )
+    cover = Cover(problem)
+    metric = _metric(cover)
+    points, space = metric.points(cover.values), metric.new_space()
+    lows, highs = (np.nan_to_num(points.T, nan=end).copy(order="C") for end in (-np.inf, np.inf))
+    contest, box = new_contest(n_rows, n_rows, grown=False), np.empty((2, n_variables))
+    exemplars.find_nearest(lows, highs, points, space, contest)
+    job.begin("Generalising the rules", 0)
+    while exemplars.generalise(
+        lows, highs, points, cover.labels, cover.weights, space, contest, box, job.stop
+    ):
+        job.check()
+        # A grown rule that is nearest to no row has been outdone, and would only grow on and on.
+        contest.active[contest.grown & (np.bincount(contest.winners, minlength=n_rows) == 0)] = 0
+    job.check()
+
+    kept = np.unique(contest.winners)
+    kept = kept[np.argsort(-contest.reliability[kept], kind="stable")]
+    atoms = [
+        _atoms(cover, at, points[at], lows[kept, at], highs[kept, at]) for at in range(n_variables)
+    ]
+    found: dict[Condition, None] = {}
+    for place, rule in enumerate(kept):
+        condition = tuple(atom for each in atoms if (atom := each[place]))
+        if condition and np.argmax(cover.weigh(cover.bits(condition)[None])) == cover.labels[rule]:
+            found[condition] = None
+    return replace(RuleSet.counted(problem, "rise", list(found)), metric=metric)
+
+
+def _metric(cover: Cover) -> Metric:
+    ranges, profiles = np.zeros((len(cover.variables), 2)), [np.zeros((0, cover.n_classes))]
+    for at, (variable, x) in enumerate(zip(cover.variables, cover.values, strict=True)):
+        if variable.nominal:
+            n = len(variable.levels)
+            totals = np.tile(1e-9 * cover.class_weights, (n + 1, 1))  # For a level with no rows.
+            np.add.at(totals, (np.nan_to_num(x, nan=n).astype(int), cover.labels), cover.weights)
+            profiles.append(totals / totals.sum(axis=1, keepdims=True))
+        elif len(amounts := x[(abs(x) < 1e100) & ~np.isin(x, variable.special)]):
+            ranges[at] = amounts.min(), amounts.max()
+    return Metric(cover.variables, ranges, np.concatenate(profiles))
+
+
+def _atoms(
+    cover: Cover, at: int, points: Floats, lows: Floats, highs: Floats
+) -> list[Range | Levels | None]:
+    """By rule, its condition on one variable. An end moves out to a round number in the gap."""
+    variable = cover.variables[at]
+    if variable.nominal:
+        n = len(variable.levels)
+        return [
+            Levels(at, frozenset([int(low)]) - {n}, bool(low == n)) if low > -np.inf else None
+            for low in lows
+        ]
+    present = np.flatnonzero(~np.isnan(points))
+    present = present[np.argsort(cover.values[at][present])]
+    scaled, values = points[present], cover.values[at][present]
+    cutoffs = [-np.inf, *cutoffs_between(variable, values[:-1], values[1:]).tolist(), None]
+    ends = zip(np.searchsorted(scaled, lows), np.searchsorted(scaled, highs, "right"), strict=True)
+    gaps = len(present) < len(points)
+    return [
+        cover.band(at, cutoffs[start], cutoffs[stop], gaps) if stop - start < len(values) else None
+        for start, stop in ends
+    ]

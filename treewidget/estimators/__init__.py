@@ -1,0 +1,1 @@
+"""scikit-learn interfaces. The package loads them when they are first asked for."""

@@ -1,0 +1,49 @@
+"""A random forest's finder: the best split among a few variables drawn for each node."""
+
+from typing import NamedTuple
+
+from .compile import version_of
+from .draws import first_draw, next_draw
+from .finders import Chosen, adopt_choice, choose
+from .records import NONE, TIE, ZERO, Grower, Ints, Medians, Output, Search
+from .search import search_variable
+
+
+class Lottery(NamedTuple):
+    n_tried: int
+    seed: int
+    urn: Ints
+
+
+@version_of(choose, Lottery)
+def choose_among_some(
+    finder: Lottery,
+    lists: Ints,
+    start: int,
+    stop: int,
+    depth: int,
+    centre: float,
+    impurity: float,
+    output: Output,
+    grower: Grower,
+    search: Search,
+    multiclass: bool | None,
+    medians: Medians | None,
+) -> Chosen:
+    urn, state = finder.urn, first_draw(finder.seed, lists[len(lists) - 1, start:stop])
+    for variable in range(len(urn)):
+        urn[variable] = variable
+    best, floor = (0.0, NONE, NONE, NONE), ZERO * impurity
+    for n_drawn in range(len(urn)):
+        if n_drawn >= finder.n_tried and best[1] != NONE:  # Else it draws on until one can split.
+            break
+        state = next_draw(state)
+        place = n_drawn + state % (len(urn) - n_drawn)
+        variable, urn[place] = urn[place], urn[n_drawn]
+        entries = lists[variable, start:stop]
+        score, position, missing = search_variable(
+            entries, grower.columns[variable], centre, floor, NONE, search, multiclass, medians
+        )
+        if position != NONE:
+            best, floor = (score, variable, position, missing), score * (1 + TIE)
+    return adopt_choice(best, lists, start, stop, output, grower, search.work)

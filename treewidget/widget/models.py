@@ -1,0 +1,66 @@
+"""The Models tab: the challengers, as the browser is shown them."""
+
+from typing import cast
+
+from ..challengers.ensemble import Ensemble
+from ..challengers.ruleset import RuleSet
+from ..evaluate import charts
+from ..evaluate.importance import importances, ranked
+from ..evaluate.metrics import metric_names
+from ..parallel import Job
+from ..workbench.challenging import TREE, challenger, challengers, challengers_table, names_for
+from ..workbench.edits import State
+from .messages import Figure, Models, Paging, Table
+from .tables import column, page_of, table_of
+from .tabs import metric_name
+
+_TITLES = {"c45 rules": "This tree as rules", "pvm rules": "Best short rule", "tree": "This tree"}
+
+
+def _title(name: str) -> str:
+    return _TITLES.get(name, name.capitalize().replace("Rise", "RISE"))
+
+
+def models(state: State, n_models: int, job: Job) -> Models:
+    """The first so many. The tab asks for one more at a time, and so fills as they finish."""
+    found, names = challengers(state, job, n_models), names_for(state)
+    table, metrics = challengers_table(found), metric_names(state.model)
+    headline = "auc" if state.model.outcome.classes else "r2"
+    scores = table[f"test_{headline}"]
+    columns = [column("Model", "text"), column("Size", "text")]
+    columns += [column(f"{metric_name(headline)} over the tree", "change")]
+    columns += [column(metric_name(name), "number") for name in metrics]
+    cells = [
+        list(map(_title, found)),
+        [f"{size:,} {unit}" for size, unit in zip(table["size"], table["unit"], strict=True)],
+        [None, *(scores - scores[0])[1:]],
+        *(table[f"test_{name}"] for name in metrics),
+    ]
+    curves = {_title(name): each.gains for name, each in found.items() if each.gains}
+    figures = [charts.overlaid_gains(curves, "test")]
+    if "forest" in found and isinstance(forest := found["forest"].model, Ensemble):
+        shares = {"Forest": forest.importances, _title(TREE): importances(state.model)}
+        figures.append(charts.importance_figure(ranked(forest, **shares)))
+    return Models(
+        table=table_of(columns, cells, len(table)),
+        figures=cast(list[Figure], figures),
+        rule_sets={name: _title(name) for name in found if isinstance(found[name].model, RuleSet)},
+        waiting=list(map(_title, names[n_models:])),
+    )
+
+
+def rule_set_page(state: State, name: str, paging: Paging, job: Job) -> Table:
+    rules = challenger(state, name, job).model
+    assert isinstance(rules, RuleSet)
+    table, label = rules.table(), rules.outcome.classes[rules.outcome.positive]
+    shown = {
+        "rule": column("Rule", "text"),
+        "prediction": column("Prediction", "text"),
+        "coverage": column("Covers", "percent"),
+        f"p_{label}": column(f"P({label})", "percent"),
+        "test_coverage": column("Test covers", "percent"),
+        f"test_p_{label}": column(f"Test P({label})", "percent"),
+    }
+    page, rows = page_of(len(table), paging)
+    cells = table.astype({"prediction": str}).iloc[rows]
+    return table_of(list(shown.values()), [cells[name] for name in shown], len(table), page)

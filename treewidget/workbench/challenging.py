@@ -1,0 +1,75 @@
+"""How much accuracy the tree gives up to other models on the same rows."""
+
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from ..challengers.field import learners_for, size_of, unconstrained
+from ..challengers.tree_rules import c45_rules
+from ..data.dataset import Dataset
+from ..errors import OptionError, suggest
+from ..evaluate.charts import row_gains
+from ..evaluate.metrics import metric_names, row_metrics
+from ..model.predictor import Predictor
+from ..parallel import Job
+from .edits import State
+
+TREE, SIMPLIFIED = "tree", "c45 rules"
+_POINTS = 200
+
+
+class Challenger(NamedTuple):
+    model: Predictor
+    row: dict[str, Any]  # Its size and metrics.
+    gains: dict[str, Any] | None  # Its curve on the test rows.
+
+
+def names_for(state: State) -> list[str]:
+    """In the order in which they are fitted: the two that say the most come first."""
+    forest, *others = learners_for(state.study.problem)
+    return [TREE, forest, *[SIMPLIFIED] * bool(state.model.outcome.classes), *others]
+
+
+def challenger(state: State, name: str, job: Job) -> Challenger:
+    """Each is kept as long as it holds: with this tree, or with this data and these options."""
+    study, names = state.study, names_for(state)
+    if name not in names:
+        raise OptionError(f"This explorer has no challenger {name!r}. {suggest(name, names)}")
+    kept = state.challengers if name in (TREE, SIMPLIFIED) else study.challengers
+    if name not in kept:
+        model: Predictor = state.model
+        if name == SIMPLIFIED:
+            model = c45_rules(study.problem, state.model, study.options.confidence, job)
+        elif name != TREE:
+            model = learners_for(study.problem)[name](unconstrained(study.problem), job)
+        kept[name] = _judged(name, model, study.data)
+    found: Challenger = kept[name]
+    return found
+
+
+def _judged(name: str, model: Predictor, data: Dataset) -> Challenger:
+    row: dict[str, Any] = dict(zip(("model", "size", "unit"), (name, *size_of(model)), strict=True))
+    gains, k = None, model.outcome.positive
+    for on, sample in (("train", data.train), ("test", data.test)):
+        if len(sample):
+            estimates, actual = (
+                model.estimate(data.values, sample.rows),
+                data.responses[sample.rows],
+            )
+            figures = zip(
+                metric_names(model), row_metrics(model, data, sample, estimates), strict=True
+            )
+            row |= {f"{on}_{metric}": figure for metric, figure in figures}
+            hits = actual == k if model.outcome.classes else actual - min(actual.min(), 0)
+            gains = row_gains(estimates[:, k], hits, sample.weights, _POINTS)
+    return Challenger(model, row, gains)
+
+
+def challengers(state: State, job: Job, most: int | None = None) -> dict[str, Challenger]:
+    if not state.model.has_test:
+        raise OptionError("Challengers are scored on the test rows, and there are none. Set test=.")
+    return {name: challenger(state, name, job) for name in names_for(state)[:most]}
+
+
+def challengers_table(found: dict[str, Challenger]) -> pd.DataFrame:
+    return pd.DataFrame([each.row for each in found.values()])
