@@ -22,6 +22,7 @@ from .tree_rules import unordered_rules
 
 _N_MEMBERS = 100
 _MOST_LEAVES = 5000  # Of a member, about. On a large table that bounds the memory.
+_LEAST_CASES = 4  # Smaller leaves fit noise, and give its importance to the amounts.
 _CELLS_FOR_RISE = 15_000
 
 
@@ -40,7 +41,7 @@ def unconstrained(problem: Problem) -> Problem:
 
 
 def _bagged(draws_variables: bool, problem: Problem, job: Job) -> Ensemble:
-    least = float(len(problem.data.train) // _MOST_LEAVES + 1)
+    least = float(max(len(problem.data.train) // _MOST_LEAVES, _LEAST_CASES))
     recipe = problem.recipe.within(min_split=2.0, min_leaf=least)
     recipe = replace(recipe, n_tried=usual_n_tried(problem) * draws_variables)
     return bag(problem, recipe, _N_MEMBERS, True, job)

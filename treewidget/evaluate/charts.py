@@ -89,13 +89,13 @@ def importance_figure(table: pd.DataFrame) -> Figure:
         bars = {"type": "bar", "orientation": "h", "name": name, "marker": {"color": colour}}
         bars |= {"x": shares.tolist(), "y": list(map(plain, shown["variable"]))}
         traces.append(bars | {"hovertemplate": "%{y}: %{x:.1%}"})
-    axes = _share_axis("Share of importance"), _axis("", type="category", dtick=1)
+    axes = _share_axis("Share of importance"), _axis("", type="category", dtick=1, ticksuffix=" ")
     return _figure("Variable importance", traces, *axes, None)
 
 
 def overlaid_gains(curves: Mapping[str, dict[str, Any]], on: str) -> Figure:
     traces = [
-        curve | {"name": plain(name), "mode": "lines", "line": {"color": colour}}
+        curve | {"name": plain(name), "mode": "lines", "line": {"color": colour, "width": 1.5}}
         for (name, curve), colour in zip(curves.items(), cycle(_PALETTE))
     ]
     axes = _share_axis("Share of population"), _share_axis("Share reached")

@@ -6,8 +6,9 @@ from .compile import helper, kernel
 from .records import NONE, Arrays, Bools, Floats, Ints, Record, Records
 
 # A node's shortcut: most splits are one cutoff, and these few bytes keep a large tree in the cache.
-HOP = np.dtype([("cutoff", "f8"), ("variable", "i4"), ("second_child", "i4")])
+HOP = np.dtype([("cutoff", "f8"), ("variable", "i4"), ("children", "i4", 2)])
 STOP, NO_SHORTCUT = -1, -2
+_LOW_HALF = (1 << 32) - 1
 
 
 @kernel
@@ -75,29 +76,27 @@ def route(
     """Find where each row stops. If no test decides, it is `unsure` and takes the greatest share.
 
     A batch of rows moves one level at a time, so that their reads from memory overlap.
+    `moving` holds each one's node in its high half, and its place among the rows in the low.
     """
     for batch in range(0, len(rows), len(moving)):
         n_moving = min(len(moving), len(rows) - batch)
-        for i in range(n_moving):
-            moving[i], reached[batch + i] = batch + i, 0
-        while n_moving and hops[0]["variable"] != STOP:
+        for j in range(n_moving):
+            moving[j] = batch + j
+        while n_moving:
             n_kept = 0
             for j in range(n_moving):
-                i = moving[j]
-                at, row = reached[np.uint64(i)], rows[np.uint64(i)]
-                hop = hops[np.uint64(at)]
-                value = np.nan
-                if hop["variable"] >= 0:
-                    value = values[np.uint64(hop["variable"]), np.uint64(row)]
-                if value == value:
-                    child = at + 1 + (value >= hop["cutoff"]) * (hop["second_child"] - at - 1)
-                else:
-                    child = child_for(at, tree, values, row)
+                at, i = np.uint64(moving[j] >> 32), np.uint64(moving[j] & _LOW_HALF)
+                hop, row = hops[at], rows[i]
+                value = values[np.uint64(max(hop["variable"], 0)), np.uint64(row)]
+                # Looked up, since the compiler turns any arithmetic on it into a jump.
+                child = np.int64(hop["children"][np.uint64(value >= hop["cutoff"])])
+                if hop["variable"] == NO_SHORTCUT or (value != value and hop["variable"] != STOP):
+                    child = child_for(np.int64(at), tree, values, row)
                     if child == NONE:
-                        child, unsure[i] = _greatest_share(at, tree.nodes), True
-                reached[np.uint64(i)] = child
-                moving[np.uint64(n_kept)] = i
-                n_kept += hops[np.uint64(child)]["variable"] != STOP
+                        child, unsure[i] = _greatest_share(np.int64(at), tree.nodes), True
+                reached[i] = at
+                moving[np.uint64(n_kept)] = child << 32 | np.int64(i)
+                n_kept += hop["variable"] != STOP
             n_moving = n_kept
 
 

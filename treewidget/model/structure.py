@@ -239,7 +239,7 @@ class Structure:
         at = at[plain]
         hops["variable"][at] = test["variable"][plain]
         hops["cutoff"][at] = steps["value"][upper[plain]]
-        hops["second_child"][at] = nodes["end"][at + 1]
+        hops["children"][at] = np.column_stack([at + 1, nodes["end"][at + 1]])
         return hops
 
 

@@ -38,9 +38,11 @@ def models(state: State, n_models: int, job: Job) -> Models:
     ]
     curves = {_title(name): each.gains for name, each in found.items() if each.gains}
     figures = [charts.overlaid_gains(curves, "test")]
+    figures[0]["data"][0] |= {"zorder": 1, "line": figures[0]["data"][0]["line"] | {"width": 3}}
     if "forest" in found and isinstance(forest := found["forest"].model, Ensemble):
         shares = {"Forest": forest.importances, _title(TREE): importances(state.model)}
-        figures.append(charts.importance_figure(ranked(forest, **shares)))
+        by_forest = ranked(forest, **shares)
+        figures.append(charts.importance_figure(by_forest.iloc[:, [0, 2, 1]]))  # As coloured above.
     return Models(
         table=table_of(columns, cells, len(table)),
         figures=cast(list[Figure], figures),
