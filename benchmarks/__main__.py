@@ -6,6 +6,7 @@ import tempfile
 
 from .challengers import accuracy, ensembles, rule_sets
 from .clicks import clicks
+from .engines import large_table, spark_scoring
 from .exports import exports
 from .growth import cross_validation, families, full_trees, variants
 from .lookahead import lookahead
@@ -24,6 +25,8 @@ BENCHMARKS = [
     ensembles,
     rule_sets,
     accuracy,
+    large_table,
+    spark_scoring,
 ]
 
 os.environ["TREEWIDGET_STATE_DIR"] = tempfile.mkdtemp()  # Not the user's own journal.

@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from .errors import DataError, OptionError, TreeWidgetError
+from .errors import DataError, EngineError, OptionError, TreeWidgetError
 from .export.tree import Tree
 from .widget.distill import distill
 from .widget.explorer import TreeExplorer
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "DataError",
+    "EngineError",
     "EnsembleClassifier",
     "EnsembleRegressor",
     "HybridClassifier",

@@ -12,6 +12,10 @@ class DataError(TreeWidgetError):
     """The data cannot be used as it is."""
 
 
+class EngineError(DataError):
+    """DuckDB or Spark failed to run a query."""
+
+
 class OptionError(TreeWidgetError):
     """An option or an edit cannot be honoured."""
 

@@ -8,7 +8,7 @@ import copy
 import os
 import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Self, TypeVar
 
@@ -102,3 +102,16 @@ class Job:
             finally:
                 pool.shutdown(wait=False, cancel_futures=True)
         self.check()
+
+
+def in_background(work: Callable[[], Result]) -> Future[Result]:
+    future: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, name="treewidget", daemon=True).start()
+    return future

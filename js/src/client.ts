@@ -7,6 +7,8 @@ interface Others {
   undo: { takes: object; gives: null };
   redo: { takes: object; gives: null };
   cancel: { takes: { name?: string }; gives: null };
+  count: { takes: object; gives: null };
+  sharpen: { takes: { node: number }; gives: null };
   store: { takes: { name: string }; gives: null };
   recover: { takes: { which: number }; gives: null };
   evaluate: { takes: { file: string; content: string; by: string }; gives: null };
@@ -22,7 +24,7 @@ export interface Reply<Result> {
 }
 
 /** Nothing waits for these, so their silence says nothing of the kernel. */
-const UNHURRIED = ["stability", "price", "models", "rule_set"];
+const UNHURRIED = ["stability", "price", "models", "rule_set", "count", "sharpen"];
 const PATIENCE_MS = 2500;
 
 export class Client {

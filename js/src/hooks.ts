@@ -17,7 +17,7 @@ export function useQuery<Name extends keyof Queries>(
   takes: Queries[Name]["takes"] | null,
 ): Answer<Name> {
   const store = useStore();
-  const key = JSON.stringify([store.view.value.revision, takes]);
+  const key = JSON.stringify([store.view.value.showing, takes]);
   const [answer, setAnswer] = useState<
     Omit<Answer<Name>, "fresh"> & { key?: string; answered?: string }
   >({});

@@ -51,6 +51,9 @@ export interface Sequence {
 
 export interface View {
   revision: number;
+  showing: number;
+  sampled: boolean;
+  estimated: boolean;
   study: number;
   target: string;
   kind: string;
@@ -198,6 +201,8 @@ export interface NodeDetail {
   way: string;
   ranking: Array<Ranked>;
   surrogates: Array<Surrogate>;
+  n_searched: number | null;
+  is_thin: boolean;
   first: VariableDetail | null;
 }
 

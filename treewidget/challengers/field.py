@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from ..model.model import Model
 from ..model.predictor import Predictor
 from ..parallel import Job
 from ..search.problem import Constraints, Problem
-from .ensemble import BOOSTING_DEPTH, Ensemble, bag, boost, usual_n_tried
+from .ensemble import BOOSTING_DEPTH, METHODS, Ensemble, bag, boost, usual_n_tried
 from .hybrid import Hybrid, fit_hybrid, tree_beside_logit
 from .pvm import pvm_rules
 from .rise import rise_rules
@@ -40,16 +41,22 @@ def unconstrained(problem: Problem) -> Problem:
     )
 
 
-def _bagged(draws_variables: bool, problem: Problem, job: Job) -> Ensemble:
-    least = float(max(len(problem.data.train) // _MOST_LEAVES, _LEAST_CASES))
-    recipe = problem.recipe.within(min_split=2.0, min_leaf=least)
-    recipe = replace(recipe, n_tried=usual_n_tried(problem) * draws_variables)
-    return bag(problem, recipe, _N_MEMBERS, True, job)
+def member_limits(method: str, problem: Problem) -> dict[str, Any]:
+    least = max(len(problem.data.train) // _MOST_LEAVES, _LEAST_CASES)
+    return {
+        "min_samples_leaf": least,
+        "max_depth": BOOSTING_DEPTH if method == "boosting" else None,
+    }
 
 
-def _boosted(problem: Problem, job: Job) -> Ensemble:
-    recipe = problem.recipe.within(max_depth=BOOSTING_DEPTH, last_depth=BOOSTING_DEPTH)
-    return boost(problem, recipe, _N_MEMBERS, 1.0, job)
+def _ensemble(method: str, problem: Problem, job: Job) -> Ensemble:
+    limits = member_limits(method, problem) | {"min_samples_split": 2}
+    options = Options(None, random_state=problem.recipe.seed).changed(limits)
+    recipe = recipe_of(options, bool(problem.objective.n_classes))
+    if method == "boosting":
+        return boost(problem, recipe, _N_MEMBERS, 1.0, job)
+    n_tried = usual_n_tried(problem) if method == "forest" else 0
+    return bag(problem, replace(recipe, n_tried=n_tried), _N_MEMBERS, True, job)
 
 
 def _hybrid(method: str, problem: Problem, job: Job) -> Hybrid:
@@ -58,9 +65,7 @@ def _hybrid(method: str, problem: Problem, job: Job) -> Hybrid:
 
 def learners_for(problem: Problem) -> dict[str, Callable[[Problem, Job], Predictor]]:
     learners: dict[str, Callable[[Problem, Job], Predictor]] = {
-        "forest": partial(_bagged, True),
-        "bagging": partial(_bagged, False),
-        "boosting": _boosted,
+        method: partial(_ensemble, method) for method in METHODS
     }
     if not problem.objective.n_classes:
         return learners

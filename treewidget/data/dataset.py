@@ -39,6 +39,7 @@ class DataOptions:
     test: Any = 0.25
     cv: Any = 10
     random_state: int | None = 0
+    sample: int = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +57,7 @@ class Dataset:
     source: Source
     second_source: Source | None
     notices: tuple[str, ...]
+    is_sample: bool = False  # Of a larger table, which its weights add up to.
 
     @property
     def n_rows(self) -> int:
@@ -103,7 +105,9 @@ def read_dataset(
     has_classes: bool | None,
     known: Mapping[Hashable, Variable],
     job: Job,
+    expansions: Floats | None = None,
 ) -> Dataset:
+    """`expansions` say how many rows of a larger table each row stands for."""
     frame = as_frame(data, labels=options.categorical or ())
     second = as_frame(options.test, "test") if isinstance(options.test, pd.DataFrame) else None
     tables = [frame] if second is None else [frame, second]
@@ -123,8 +127,14 @@ def read_dataset(
     labels = np.zeros(len(responses), np.int64)
     if outcome.classes:
         labels[everything.rows] = responses[everything.rows]
+    standing_for = everything.cases
+    if expansions is not None:
+        standing_for, weights = (
+            np.array([standing_for, everything.weights]) * expansions[everything.rows]
+        )
+        everything = replace(everything, weights=weights)
     if outcome.positive < 0:
-        sizes = np.bincount(labels[everything.rows], everything.cases, len(outcome.classes))
+        sizes = np.bincount(labels[everything.rows], standing_for, len(outcome.classes))
         outcome = replace(outcome, positive=len(sizes) - 1 - int(np.argmin(sizes[::-1])))
 
     random = np.random.default_rng(options.random_state)

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Collection, Hashable
-from pathlib import Path
 from typing import Any
 
 import narwhals as nw
@@ -13,7 +12,8 @@ from .files import read_file
 
 
 def is_table(data: Any) -> bool:
-    return isinstance(data, pd.DataFrame | os.PathLike) or _wrapped(data) is not None
+    is_spark = type(data).__module__.startswith("pyspark.sql")  # Wrapping it would run a query.
+    return is_spark or isinstance(data, pd.DataFrame | os.PathLike) or _wrapped(data) is not None
 
 
 def _wrapped(data: Any) -> Any:
@@ -32,7 +32,7 @@ def as_frame(
 ) -> pd.DataFrame:
     """With `only`, other columns may be left out rather than converted. `labels` are categories."""
     if isinstance(data, str | os.PathLike):
-        data = read_file(Path(data).expanduser(), labels)
+        data = read_file(data, labels)
     if not isinstance(data, pd.DataFrame):
         frame = _wrapped(data)
         if frame is None:

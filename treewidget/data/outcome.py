@@ -13,6 +13,8 @@ from ..errors import DataError, OptionError, some, suggest
 from ..kernels.records import Floats
 from .text import plain_numbers
 from .variables import (
+    Kind,
+    Variable,
     as_numbers,
     factorize,
     in_order,
@@ -44,6 +46,11 @@ class Outcome:
                 + suggest(label, self.classes)
             )
         return self.classes.index(label)
+
+    def encode(self, column: pd.Series) -> Floats:
+        """Each row's amount or class position: NaN for a gap, or for a class that is not known."""
+        kind: Kind = "category" if self.classes else "number"
+        return Variable(self.name, kind, self.classes).encode(column)
 
     def labels(self) -> NDArray[Any]:
         """The classes as an array, in their own type."""

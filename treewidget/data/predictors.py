@@ -16,7 +16,7 @@ from .variables import Variable, factorize, in_order, read_variable
 
 MAX_PREDICTORS = 50_000
 MAX_LEVELS = 250_000
-_MIN_ROWS_FOR_ID = 50  # In fewer rows, levels that all differ may be no more than bad luck.
+MIN_ROWS_FOR_ID = 50  # In fewer rows, levels that all differ may be no more than bad luck.
 
 
 def read_predictors(
@@ -97,6 +97,6 @@ def read_predictors(
 
 
 def _is_identifier(variable: Variable, values: Floats) -> bool:
-    if not variable.nominal or len(variable.levels) < _MIN_ROWS_FOR_ID:
+    if not variable.nominal or len(variable.levels) < MIN_ROWS_FOR_ID:
         return False
     return len(variable.levels) == np.count_nonzero(~np.isnan(values))

@@ -9,7 +9,7 @@ import pandas as pd
 from ..errors import DataError
 from . import text
 
-_LABEL = re.compile(
+LABEL = re.compile(
     r"(grand |sub-?)?(totals?|totale|sum|summe|gesamt|all|overall|average|mean|median|count):?",
     re.IGNORECASE,
 )
@@ -44,9 +44,9 @@ def _sums_up(row: pd.Series, rest: pd.DataFrame) -> bool:
     """By a label of its own and a gap, or by numbers that are their columns' sums or means."""
     cells = row.dropna()
     labels: list[Any] = [
-        at for at, cell in cells.items() if _LABEL.match(cell) and not (rest[at] == cell).any()
+        at for at, cell in cells.items() if LABEL.match(cell) and not (rest[at] == cell).any()
     ]
-    if len(cells) < len(row) and any(_LABEL.fullmatch(cells[at]) for at in labels):
+    if len(cells) < len(row) and any(LABEL.fullmatch(cells[at]) for at in labels):
         return True
     n_right = n_wrong = 0
     for at, cell in cells.items():

@@ -11,7 +11,7 @@ from ..errors import DataError, some
 from ..kernels.records import Floats
 
 GAP_WORDS = frozenset({"na", "n/a", "#n/a", "nan", "null", "<na>", "\\n"})
-_GAPS_AMONG_NUMBERS = GAP_WORDS | {"none", "nat", "?", "-", "–", "—", "."}
+GAPS_AMONG_NUMBERS = GAP_WORDS | {"none", "nat", "?", "-", "–", "—", "."}
 _MOSTLY = 0.8
 _LOOKED_AT = 2000
 
@@ -42,18 +42,18 @@ _DATE_LIKE = re.compile(
     re.IGNORECASE,
 )
 _NAMED_MONTH = re.compile(rf"(?=.*{_MONTH})(?=.*\d{{4}}).*", re.IGNORECASE)  # It has one reading.
-_DAYS = (
+DAYS = (
     *(form.replace("/", mark) for form in ("%d/%m/%Y", "%m/%d/%Y", "%Y/%m/%d") for mark in "/.-"),
     "%Y年%m月%d日",
 )
-_TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 
 
 def _mostly(pattern: re.Pattern[str], texts: list[str]) -> bool:
     texts = [
         text
         for text in texts
-        if text and text.casefold() not in _GAPS_AMONG_NUMBERS and text[0] != "#"
+        if text and text.casefold() not in GAPS_AMONG_NUMBERS and text[0] != "#"
     ]
     return bool(texts) and sum(bool(pattern.fullmatch(t)) for t in texts) >= _MOSTLY * len(texts)
 
@@ -104,7 +104,7 @@ def without_gaps(texts: list[str]) -> list[str]:
     return [
         text.replace("−", "-")
         for text in texts
-        if text and text.casefold() not in _GAPS_AMONG_NUMBERS
+        if text and text.casefold() not in GAPS_AMONG_NUMBERS
     ]
 
 
@@ -174,7 +174,7 @@ def read_dates(column: pd.Series) -> pd.Series:
     readings: list[Any] = []
     first = texts.dropna()[:1]
     named = all(map(_NAMED_MONTH.fullmatch, texts.dropna()))
-    for form in ["mixed"] if named else ["ISO8601", *(d + t for d in _DAYS for t in _TIMES)]:
+    for form in ["mixed"] if named else ["ISO8601", *(d + t for d in DAYS for t in TIMES)]:
         zoned = form == "ISO8601" and bool(
             re.search(r":\d\d(\.\d+)? ?(Z|[-+]\d\d(:?\d\d)?)$", first[0])
         )

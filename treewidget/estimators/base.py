@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_array, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
@@ -14,7 +15,6 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from ..challengers import saved
 from ..data.frames import as_frame, is_table
-from ..data.variables import Variable
 from ..errors import DataError, OptionError, some
 from ..export.files import PathLike, write_atomically
 from ..export.labels import from_json, to_json
@@ -119,9 +119,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return np.array([by_name.get(name, 0.0) for name in self._columns])
 
     def _responses(self, y: Any, n_rows: int) -> Floats:
-        outcome, column = self._fitted.outcome, pd.Series(column_or_1d(y))
-        kind: Any = "category" if outcome.classes else "number"
-        responses = Variable(outcome.name, kind, outcome.classes).encode(column)
+        if y is None:
+            raise DataError("Give y, the true answers, together with X.")
+        column = pd.Series(column_or_1d(y))
+        responses: Floats = self._fitted.outcome.encode(column)
         if len(column) != n_rows or not n_rows:
             raise DataError(f"y has {len(column):,} values, and X has {n_rows:,} rows.")
         if len(unknown := column[np.isnan(responses)].unique()):
@@ -161,7 +162,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
         return tags
 
 
@@ -216,6 +217,7 @@ def _frame_of(X: Any, estimator: Estimator) -> pd.DataFrame:
         return as_frame(X, "X")
     if isinstance(X, list | tuple):
         X = np.array(X, object)  # Or one cell of text would make text of all.
+    X = X.toarray() if issparse(X) else X  # As an encoder earlier in a pipeline gives it.
     array = check_array(X, dtype=None, ensure_all_finite=False, estimator=estimator)
     frame = pd.DataFrame(array, copy=False)
     return frame.infer_objects() if array.dtype == object else frame

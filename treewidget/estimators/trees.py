@@ -21,7 +21,7 @@ _WithOptions: Any = make_dataclass(
     [
         (each.name, each.type, field(default=each.default))
         for each in fields(Options)
-        if each.name not in ("target", "test", "kpis")
+        if each.name not in ("target", "test", "kpis", "sample")
     ],
     bases=(Estimator,),
     eq=False,
@@ -56,8 +56,8 @@ class _TreeEstimator(_WithOptions):  # type: ignore[misc]
 
 
 class TreeClassifier(_TreeEstimator, Classifier):
-    """A tree of classes. It takes the options of `TreeExplorer`, less `test` and `kpis`."""
+    """A tree of classes, with the options of `TreeExplorer` but `test`, `kpis` and `sample`."""
 
 
 class TreeRegressor(_TreeEstimator, Regressor):
-    """A tree of an amount. It takes the options of `TreeExplorer`, less `test` and `kpis`."""
+    """A tree of an amount, with the options of `TreeExplorer` but `test`, `kpis` and `sample`."""

@@ -1,9 +1,12 @@
 """Estimators around models that an explorer fitted."""
 
 from ..challengers.ensemble import Ensemble
+from ..challengers.field import member_limits
 from ..challengers.hybrid import Hybrid
 from ..challengers.ruleset import RuleSet
+from ..learn.stakes import stakes_of
 from ..model.predictor import Predictor
+from ..workbench.study import Study
 from .base import Estimator
 from .ensembles import EnsembleClassifier, EnsembleRegressor
 from .hybrids import HybridClassifier
@@ -11,15 +14,28 @@ from .rules import RuleSetClassifier
 from .trees import TreeClassifier, TreeRegressor
 
 
-def estimator_of(model: Predictor) -> Estimator:
+def estimator_of(model: Predictor, study: Study) -> Estimator:
+    """With the parameters that would fit it again, but for weights, which `fit` takes."""
+    options, variables = study.options, model.variables
+    given = {
+        name: getattr(options, name) for name in ("special", "costs", "random_state", "n_jobs")
+    }
+    given |= {"categorical": options.categorical, "positive": options.positive}
+    given |= {
+        "features": [each.name for each in variables],
+        "priors": stakes_of(model).get("priors", "data"),
+    }
     estimator: Estimator
     if isinstance(model, Ensemble):
         kind = EnsembleClassifier if model.outcome.classes else EnsembleRegressor
-        estimator = kind(model.method)
+        estimator = kind(model.method, **member_limits(model.method, study.problem))
     elif isinstance(model, RuleSet):
         estimator = RuleSetClassifier(model.method)
     elif isinstance(model, Hybrid):
         estimator = HybridClassifier(model.method)
     else:
         estimator = TreeClassifier() if model.outcome.classes else TreeRegressor()
+        given = {name: getattr(options, name) for name in estimator.get_params()} | given
+        given |= {"weights": None, "frequency": None, "cv": len(study.data.folds) or None}
+    estimator.set_params(**{name: given[name] for name in given.keys() & estimator.get_params()})
     return estimator._holding(model, tuple(each.name for each in model.variables), by_name=True)

@@ -1,16 +1,15 @@
 """A frozen tree on new data: have the leaves' shares and rates held?"""
 
-from collections.abc import Hashable
-from typing import Any
+from collections.abc import Collection, Hashable
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ..data.dataset import DataOptions, Dataset, read_sizes
-from ..data.frames import as_frame
-from ..data.variables import Variable, factorize, in_order
+from ..data.variables import factorize, in_order
 from ..errors import DataError, OptionError, some, suggest
-from ..kernels.records import Floats, Ints
+from ..kernels.records import CASES, CLASSES, MEAN, WEIGHT, Floats, Ints
 from ..model import scoring
 from ..model.model import Model
 from ..model.routing import route
@@ -19,26 +18,53 @@ from .metrics import separation
 _MOST_ROWS = 5_000_000
 
 
-def evaluate(
-    model: Model, known: Dataset, options: DataOptions, data: Any, by: Hashable
-) -> pd.DataFrame:
-    frame = as_frame(data)
-    if not len(frame):
-        raise DataError("data has no rows.")
+class Scored(NamedTuple):
+    """Rows of new data, or groups of rows that are alike."""
+
+    leaves: Ints
+    estimates: Floats
+    cases: Floats
+    weights: Floats
+    responses: Floats
+    periods: pd.Series | None
+
+
+def scored_rows(frame: pd.DataFrame, model: Model, options: DataOptions, by: Hashable) -> Scored:
     leaves, estimates = scoring.leaves_of(model, frame), scoring.estimates_of(model, frame)
     cases, weights = (
         read_sizes([frame], name if name in frame.columns else None, role)
         for role in ("frequency", "weights")
         for name in [getattr(options, role)]
     )
-    weights, responses, train = weights * cases, _responses(model, frame), known.train
-    expected = _by_leaf(
-        model,
-        route(model.structure, known.values, train.rows),
-        train.cases,
-        train.weights,
-        known.responses[train.rows],
-    )
+    periods = None if by is None else frame[by]
+    return Scored(leaves, estimates, cases, weights * cases, _responses(model, frame), periods)
+
+
+def check_by(by: Any, columns: Collection[Hashable]) -> None:
+    if by is not None and (not isinstance(by, Hashable) or by not in columns):
+        raise OptionError(f"by must name a column of the data, not {by!r}. {suggest(by, columns)}")
+
+
+def _in_training(model: Model, known: Dataset) -> tuple[Floats, Floats, Floats]:
+    if known.is_sample:
+        totals, k = model.train[model.structure.leaves], model.outcome.positive
+        with np.errstate(invalid="ignore"):
+            rates = (
+                totals[:, CLASSES + k] / totals[:, WEIGHT]
+                if known.outcome.classes
+                else totals[:, MEAN]
+            )
+        return totals[:, CASES], totals[:, WEIGHT] / model.train[0, WEIGHT], rates
+    train = known.train
+    leaves = route(model.structure, known.values, train.rows)
+    return _by_leaf(model, leaves, train.cases, train.weights, known.responses[train.rows])
+
+
+def evaluate(model: Model, known: Dataset, new: Scored, by: Hashable) -> pd.DataFrame:
+    leaves, estimates, cases, weights, responses, column = new
+    if not len(leaves):
+        raise DataError("data has no rows.")
+    expected = _in_training(model, known)
 
     def table_of(rows: Any) -> tuple[pd.DataFrame, dict[str, float]]:
         n, share, rate = _by_leaf(model, leaves[rows], cases[rows], weights[rows], responses[rows])
@@ -50,7 +76,7 @@ def evaluate(
         table = pd.DataFrame(
             {
                 "node": model.structure.ids[model.structure.leaves],
-                "n": n.astype(np.int64),
+                "n": n.round().astype(np.int64),
                 "share": share,
                 "expected_share": expected[1],
                 "rate": rate,
@@ -67,17 +93,13 @@ def evaluate(
 
     table, overall = table_of(slice(None))
     attrs: dict[Any, Any] = dict(overall)
-    if by is not None:
-        if not isinstance(by, Hashable) or by not in frame.columns:
-            raise OptionError(
-                f"by must name a column of the data, not {by!r}. {suggest(by, frame.columns)}"
-            )
-        codes, found = factorize(frame[by])
+    if column is not None:
+        codes, found = factorize(column)
         if len(found) * model.n_leaves > _MOST_ROWS or len(found) > 1000:
             raise OptionError(
                 f"by={by!r} has {len(found):,} values. Group them into periods first."
             )
-        periods = {period: found.index(period) for period in in_order(found, frame[by])}
+        periods = {period: found.index(period) for period in in_order(found, column)}
         parts = {
             period: table_of(codes == code)
             for period, code in (periods | ({None: -1} if codes.min() < 0 else {})).items()
@@ -98,7 +120,7 @@ def _responses(model: Model, frame: pd.DataFrame) -> Floats:
     name, classes = model.outcome.name, model.outcome.classes
     if name not in frame.columns:
         return np.full(len(frame), np.nan)
-    responses = Variable(name, "category" if classes else "number", classes).encode(frame[name])
+    responses = model.outcome.encode(frame[name])
     if len(strangers := frame[name][np.isnan(responses)].dropna()) and classes:
         raise DataError(
             f"The target {name!r} has classes that the tree does not: {some(strangers.unique())}."

@@ -17,7 +17,7 @@ REGRESSION_METRICS = ("rmse", "mae", "r2")
 
 def groups_of(model: Model, data: Dataset, on: str) -> tuple[Floats, Floats]:
     """Sets of rows that get one answer: their estimates, and their weight in each class."""
-    if not model.structure.blends:
+    if data.is_sample or not model.structure.blends:
         leaves = model.structure.leaves
         return model.estimates[leaves], model.totals(on)[leaves, CLASSES:]
     sample = data.sample(on)
@@ -64,14 +64,19 @@ def headline(model: Model, data: Dataset, on: str) -> float:
     """AUC, or R² in regression, from the leaves alone if they suffice: it follows every click."""
     if model.outcome.classes:
         return separation(model, *groups_of(model, data, on))[0]
-    if model.structure.blends:
+    if model.structure.blends and not data.is_sample:
         return _tree_metrics(model, data, on)[2]
-    leaves, whole = model.structure.leaves, model.totals(on)[0, SQUARES]
+    return _from_leaves(model, on)[1]
+
+
+def _from_leaves(model: Model, on: str) -> tuple[float, float]:
+    """RMSE and R²."""
+    leaves, (weight, whole) = model.structure.leaves, model.totals(on)[0, [WEIGHT, SQUARES]]
     totals = model.totals(on)[leaves]
     errors = (
         totals[:, SQUARES] + totals[:, WEIGHT] * (totals[:, MEAN] - model.estimates[leaves, 0]) ** 2
     )
-    return float(1 - errors.sum() / whole) if whole > 0 else math.nan
+    return math.sqrt(errors.sum() / weight), 1 - errors.sum() / whole if whole > 0 else math.nan
 
 
 def metrics_table(model: Model, data: Dataset) -> pd.DataFrame:
@@ -88,7 +93,10 @@ def _tree_metrics(model: Model, data: Dataset, on: str) -> list[float]:
     if model.outcome.classes:
         return _class_metrics(model, *groups_of(model, data, on))
     sample = data.sample(on)
-    return row_metrics(model, data, sample, model.estimate(data.values, sample.rows))
+    figures = row_metrics(model, data, sample, model.estimate(data.values, sample.rows))
+    if data.is_sample:  # The leaves' totals are of all the rows.
+        figures[0], figures[2] = _from_leaves(model, on)
+    return figures
 
 
 def row_metrics(model: Predictor, data: Dataset, sample: Sample, estimates: Floats) -> list[float]:

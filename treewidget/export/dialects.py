@@ -28,15 +28,20 @@ class Dialect(NamedTuple):
     interval: str | None = None  # From microseconds. Without the type, durations are counts.
     infinity: str | None = None  # From 'Infinity' or '-Infinity'.
     has_booleans: bool = True
+    pick: str | None = None  # From a list of values, and a place in it from 0.
     fence: str = ""  # Keeps the engine from copying a subquery's CASE to each use of its column.
 
 
 _NAN_IS_A_VALUE = "NULLIF(CAST({{}} AS {0}), CAST('NaN' AS {0}))"
 DIALECTS = {
     "duckdb": Dialect(
-        *("duckdb", _NAN_IS_A_VALUE.format("DOUBLE"), 'CAST({} AS TEXT) COLLATE "C"'),
+        "duckdb",
+        # It takes ISNAN, or a comparison with NaN, to be false if a Parquet file gives a range.
+        "CASE WHEN ISFINITE({0}::DOUBLE) OR ISINF({0}::DOUBLE) THEN {0}::DOUBLE END",
+        'CAST({} AS TEXT) COLLATE "C"',
         interval="INTERVAL '{} microseconds'",
         infinity="CAST({} AS DOUBLE)",
+        pick="[{}][{} + 1]",
     ),
     "sqlite": Dialect(
         "sqlite",
@@ -86,7 +91,9 @@ DIALECTS = {
         infinity="CAST({} AS FLOAT64)",
     ),
     "spark": Dialect(
-        *("spark", _NAN_IS_A_VALUE.format("DOUBLE")),
+        *("spark", "NANVL(CAST({} AS DOUBLE), NULL)"),
+        timestamp="TIMESTAMP_NTZ {}",
+        pick="ARRAY({})[{}]",
         zoned="TIMESTAMP {}",
         interval="INTERVAL {} MICROSECONDS",
         infinity="CAST({} AS DOUBLE)",
@@ -114,7 +121,13 @@ class Sql(ConditionWriter):
         generate = Grammar.get_or_raise(self.dialect.sqlglot).generator().generate
         self.quote = cache(lambda name: generate(exp.to_identifier(_checked(name), quoted=True)))
         national = "N" * (self.dialect.sqlglot == "tsql")
-        self.string = cache(lambda text: national + generate(exp.Literal.string(_checked(text))))
+        # Spark puts a setting or an environment variable in place of ${name}, even in a string.
+        dollar = "\\u0024{" if self.dialect.sqlglot == "spark" else "${"
+        self.string = cache(
+            lambda text: (
+                national + generate(exp.Literal.string(_checked(text))).replace("${", dollar)
+            )
+        )
 
     def write(self, condition: Condition, nested: bool = True) -> str:
         """Always bracketed, so that a condition can be joined to another with AND."""
@@ -188,7 +201,7 @@ class Sql(ConditionWriter):
         return (
             f"NULLIF({total}, 'NaN')"
             if self.dialect is _READABLE
-            else self.dialect.number.format(total)
+            else self.dialect.number.format(f"({total})")
         )
 
     def double(self, value: float) -> str:

@@ -7,14 +7,17 @@ import narwhals as nw
 import pandas as pd
 
 from ..data.frames import as_frame
+from ..data.lazy import Lazy, as_lazy
 from ..errors import OptionError
 from ..model import scoring
 from ..model.model import Model
 from .names import new_names
-from .sql import to_sql
+from .sql import scoring_stages
 
 
 def score(model: Model, data: Any, prefix: str) -> Any:
+    if lazy := as_lazy(data):
+        return score_lazily(model, lazy, prefix).native
     frame = None if isinstance(data, pd.DataFrame) else nw.from_native(data, pass_through=True)
     if not isinstance(frame, nw.DataFrame | nw.LazyFrame):
         table = as_frame(data)
@@ -37,11 +40,14 @@ def score(model: Model, data: Any, prefix: str) -> Any:
             predicate_pushdown=False,
             streamable=True,
         )
-    if frame.implementation.is_duckdb():
-        return data.query(
-            "treewidget_rows", to_sql(model, "treewidget_rows", "duckdb", prefix, known)
-        )
     raise OptionError(f"A lazy {frame.implementation} table cannot be scored here. Use to_sql().")
+
+
+def score_lazily(model: Model, table: Lazy, prefix: str) -> Lazy:
+    scoring.require_columns(model.compact.variables, table.types)
+    for stage in scoring_stages(model, table.dialect, prefix, table.types)[1:]:
+        table = table.select("*", *(f"{value} AS {name}" for name, value in stage))
+    return table
 
 
 def _columns(model: Model, data: Any, prefix: str, known: Iterable[Hashable]) -> dict[str, Any]:

@@ -20,29 +20,37 @@ from .names import new_names
 
 _MOST_NESTED = 8  # SQL Server stops at 10 CASEs, and an older SQLite's parser soon after.
 _FAN_OUT = 16
+_MOST_SPARSE = 8  # Ids per leaf, in a list that is indexed by them.
+DIVIDED = -1  # In place of a leaf, for a row that goes down several branches.
 
 Columns = Iterable[tuple[str, str]]  # Names and expressions.
 
 
 def to_sql(model: Model, table: str, dialect: str, prefix: str, known: Collection[Hashable]) -> str:
+    return _select(*scoring_stages(model, dialect, prefix, known, "routed."), table)
+
+
+def scoring_stages(
+    model: Model, dialect: str, prefix: str, known: Collection[Hashable], alias: str = ""
+) -> tuple[Sql, Columns, Columns]:
+    """The columns that come from a row's values, and those that then come from these."""
     structure, classes = model.structure, model.outcome.classes
     sql = _writer(model, structure.used_variables().tolist(), dialect, known)
     node, prediction, *others = map(sql.quote, new_names(model, prefix, known))
     chances, label = others[: len(classes)], others[len(classes) :]
-    leaves = structure.leaves[np.argsort(structure.ids[structure.leaves])]
-    by_leaf = partial(_look_up, f"routed.{node}", structure.ids[leaves].tolist())
+    by_leaf = partial(look_up_leaves, model, sql, alias + node)
     routed, answers = [(node, leaf_of_row(model, sql))], []
     if structure.blends:
-        blend = _Blend(model, sql)
-        routed += [(name, blend.of(k)) for k, name in enumerate(chances or [prediction])]
+        routed += zip(chances or [prediction], blended_estimates(model, sql), strict=True)
         if chances:
-            answers = [(prediction, _cheapest(model, sql, chances, _class_literals(model, sql)))]
+            answers = [(prediction, _cheapest(model, sql, [alias + each for each in chances]))]
     else:
-        found = map(by_leaf, _answers(model, sql, model.estimates[leaves]))
+        found = map(by_leaf, _answers(model, sql, model.estimates[structure.leaves]))
         answers = list(zip([prediction, *chances], found, strict=True))
     if model.label_texts is not None:
-        answers.append((label[0], by_leaf(list(map(sql.literal, model.label_texts[leaves])))))
-    return _select(sql, table, routed, answers)
+        texts = model.label_texts[structure.leaves]
+        answers.append((label[0], by_leaf(list(map(sql.literal, texts)))))
+    return sql, routed, answers
 
 
 def list_to_sql(
@@ -61,7 +69,7 @@ def list_to_sql(
     first_met = f"CASE{arms}\n  ELSE {len(conditions)}\nEND" if arms else "0"
     by_rule = partial(_look_up, f"routed.{rule}", list(range(len(estimates))))
     answers = zip(others, map(by_rule, _answers(model, sql, estimates)), strict=True)
-    return _select(sql, table, [(rule, first_met)], answers)
+    return _select(sql, [(rule, first_met)], answers, table)
 
 
 def _writer(model: Predictor, used: list[int], dialect: str, known: Collection[Hashable]) -> Sql:
@@ -88,7 +96,7 @@ def _answers(model: Predictor, sql: Sql, estimates: Floats) -> list[list[str]]:
     return [[labels[k] for k in model.objective.decide(estimates)], *figures]
 
 
-def _select(sql: Sql, table: str, routed: Columns, answers: Columns) -> str:
+def _select(sql: Sql, routed: Columns, answers: Columns, table: str) -> str:
     def select(source: str, alias: str, columns: Columns) -> str:
         added = "".join(f",\n{value} AS {name}" for name, value in columns)
         return f"SELECT {alias}.*{added}\nFROM {source} AS {alias}"
@@ -99,7 +107,7 @@ def _select(sql: Sql, table: str, routed: Columns, answers: Columns) -> str:
     return select(f"(\n{inner}{sql.dialect.fence}\n)", "routed", answers)
 
 
-def leaf_of_row(model: Model, sql: Sql) -> str:
+def leaf_of_row(model: Model, sql: Sql, top: int = 0, mark_divided: bool = False) -> str:
     """A split's largest branch goes on in the same CASE, so only the others nest, and each of those
     is at most half as large. If that is still too deep, a CASE takes several levels at once.
     """
@@ -113,6 +121,9 @@ def leaf_of_row(model: Model, sql: Sql) -> str:
         found, indent = [], "  " * (depth + 1)
         while not structure.is_leaf[at]:
             split, children = structure.split(at), structure.children(at)
+            if mark_divided and split.divides:
+                met = [*given, sql.write(undecided_condition(split, model.variables))]
+                found.append(f"{indent}WHEN {' AND '.join(met)} THEN {DIVIDED}")
             at = max(children, key=lambda child: (sizes[child], child))
             for branch, child in enumerate(children):
                 if child != at:
@@ -131,23 +142,45 @@ def leaf_of_row(model: Model, sql: Sql) -> str:
             return str(structure.ids[at])
         return "\n".join(["CASE", *arms(at, [], depth), "  " * depth + "END"])
 
-    return case(0, 0)
+    return case(top, 0)
+
+
+def look_up_leaves(model: Model, sql: Sql, key: str, values: list[str]) -> str:
+    """`values` are by leaf, and `key` holds a leaf's id."""
+    ids = model.structure.ids[model.structure.leaves]
+    if sql.dialect.pick and _MOST_SPARSE * len(ids) > ids.max() > 2 * _FAN_OUT:
+        by_id = np.full(ids.max() + 1, values[0], object)
+        by_id[ids] = values
+        return sql.dialect.pick.format(", ".join(by_id), key)
+    order = np.argsort(ids)
+    return _look_up(key, ids[order].tolist(), [values[at] for at in order])
 
 
 def _look_up(key: str, ids: list[int], values: list[str]) -> str:
-    """A search by halves and more, so that a row does not try every leaf."""
-    if len(ids) == 1:
-        return values[0]
-    if len(ids) <= 2 * _FAN_OUT:
+    if 1 < len(ids) <= 2 * _FAN_OUT:
         arms = " ".join(f"WHEN {id_} THEN {value}" for id_, value in zip(ids, values, strict=True))
         return f"CASE {key} {arms} END"
-    size = -(-len(ids) // _FAN_OUT)
-    parts = [(ids[i : i + size], values[i : i + size]) for i in range(0, len(ids), size)]
-    return (
-        "CASE"
-        + "".join(f"\n  WHEN {key} <= {part[0][-1]} THEN {_look_up(key, *part)}" for part in parts)
-        + "\nEND"
-    )
+    return search_between(key, list(map(str, ids[1:])), values)
+
+
+def search_between(key: str, cutoffs: list[str], values: list[str], ways: int = _FAN_OUT) -> str:
+    """The value of the band that holds the key, by a search that does not try every cutoff."""
+    if not cutoffs:
+        return values[0]
+    size, arms = -(-len(values) // ways), ""
+    for start in range(0, len(values), size):
+        stop = start + size
+        inner = search_between(key, cutoffs[start : stop - 1], values[start:stop], ways)
+        arms += (
+            f" WHEN {key} < {cutoffs[stop - 1]} THEN {inner}"
+            if stop < len(values)
+            else f" ELSE {inner}"
+        )
+    return f"CASE{arms} END\n"
+
+
+def blended_estimates(model: Model, sql: Sql) -> list[str]:
+    return list(map(_Blend(model, sql).of, range(model.estimates.shape[1])))
 
 
 class _Blend:
@@ -189,12 +222,12 @@ class _Blend:
         return found[::-1]
 
 
-def _cheapest(model: Model, sql: Sql, chances: list[str], labels: list[str]) -> str:
+def _cheapest(model: Model, sql: Sql, chances: list[str]) -> str:
     """The class of least expected cost, with ties settled as `Objective.decide` does."""
-    costs = model.objective.costs
+    costs, labels = model.objective.costs, _class_literals(model, sql)
     expected = [
         " + ".join(
-            f"{sql.double(cost)} * routed.{name}"
+            f"{sql.double(cost)} * {name}"
             for cost, name in zip(column, chances, strict=True)
             if cost
         )
@@ -202,7 +235,7 @@ def _cheapest(model: Model, sql: Sql, chances: list[str], labels: list[str]) -> 
         for column in costs.T
     ]
     if np.array_equal(costs, 1 - np.eye(len(costs))):
-        expected = [f"1 - routed.{name}" for name in chances]
+        expected = [f"1 - {name}" for name in chances]
     arms = [
         " AND ".join(f"{own} <= ({other}) * {sql.double(1 + TIE)}" for other in expected[k + 1 :])
         for k, own in enumerate(expected[:-1])

@@ -89,13 +89,13 @@ def route(
                 hop, row = hops[at], rows[i]
                 value = values[np.uint64(max(hop["variable"], 0)), np.uint64(row)]
                 # Looked up, since the compiler turns any arithmetic on it into a jump.
-                child = np.int64(hop["children"][np.uint64(value >= hop["cutoff"])])
+                child = int(hop["children"][np.uint64(value >= hop["cutoff"])])
                 if hop["variable"] == NO_SHORTCUT or (value != value and hop["variable"] != STOP):
-                    child = child_for(np.int64(at), tree, values, row)
+                    child = child_for(moving[j] >> 32, tree, values, row)
                     if child == NONE:
-                        child, unsure[i] = _greatest_share(np.int64(at), tree.nodes), True
+                        child, unsure[i] = _greatest_share(moving[j] >> 32, tree.nodes), True
                 reached[i] = at
-                moving[np.uint64(n_kept)] = child << 32 | np.int64(i)
+                moving[np.uint64(n_kept)] = np.int64(child) << 32 | np.int64(i)
                 n_kept += hop["variable"] != STOP
             n_moving = n_kept
 

@@ -3,14 +3,15 @@
 import copy
 import math
 import numbers
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 import pandas as pd
 
-from ..data.dataset import DataOptions
-from ..data.frames import as_frame, is_table
+from ..data.dataset import MAX_ROWS, DataOptions
+from ..data.frames import is_table
 from ..errors import OptionError, some, suggest
 from ..kernels.records import CRITERIA, METHODS, POLICIES
 
@@ -60,6 +61,7 @@ class Options(DataOptions):
         check_number("alpha", self.alpha, 1e-300, 1)
         check_number("lookahead", self.lookahead, 0, 2, whole=True)
         check_number("min_positives", self.min_positives, 0, whole=True)
+        check_number("sample", self.sample, 20, MAX_ROWS // 2, whole=True)
         check_number("se_rule", self.se_rule, 0)
         check_number("max_purity", self.max_purity, 0, 1)
         optional = {
@@ -96,10 +98,11 @@ class Options(DataOptions):
                 )
             if name == "n_jobs" and value is None:
                 value = 1  # As in scikit-learn.
-            is_file = isinstance(value, str) and value.lower().endswith(_FILE_ENDINGS)
-            if name == "test" and (is_file or is_table(value)):
-                value = as_frame(value, "test")
-            kept[name] = value.copy() if isinstance(value, pd.DataFrame) else _copied(name, value)
+            is_read_later = name == "test" and is_second_table(value)
+            if isinstance(value, pd.DataFrame):
+                kept[name] = value.copy()
+            else:
+                kept[name] = value if is_read_later else _copied(name, value)
         return replace(self, **kept)
 
     @property
@@ -108,6 +111,13 @@ class Options(DataOptions):
         if self.kind is not None:
             return self.kind != "regression"
         return False if self.criterion in REGRESSION_CRITERIA else None
+
+
+def is_second_table(test: Any) -> bool:
+    is_path = isinstance(test, str) and (
+        test.lower().endswith(_FILE_ENDINGS) or ("/" in test and os.path.isdir(test))
+    )
+    return is_path or is_table(test)
 
 
 def _copied(name: str, value: Any) -> Any:

@@ -12,8 +12,8 @@ from ..data.dataset import Dataset
 from ..data.outcome import Outcome
 from ..errors import OptionError, some
 from ..kernels.records import Floats
-from ..model.model import Model
 from ..model.objective import Objective
+from ..model.predictor import Predictor
 from .options import Options, check_choice
 
 PRIORS = ("data", "equal", "test", "all", "mix")
@@ -38,7 +38,7 @@ def read_objective(data: Dataset, options: Options, criterion: int) -> Objective
     return objective.fitted_to(data.class_weights(data.train)) if objective.adjusted else objective
 
 
-def stakes_of(model: Model) -> dict[str, Any]:
+def stakes_of(model: Predictor) -> dict[str, Any]:
     """The options under which a tree's counts become its predictions."""
     objective, classes = model.objective, model.outcome.classes
     options: dict[str, Any] = {"kind": objective.kind}

@@ -13,7 +13,10 @@ from ..kernels.division import write_test
 from ..kernels.finders import choose, offer
 from ..kernels.records import NONE, TIE, ZERO, Bools, Grower, Ints, Target
 from ..kernels.search import search_variable
+from ..model.model import Model
 from ..model.splits import Test
+from ..model.structure import Structure
+from ..model.totals import count_model
 from ..parallel import Job
 from .finders import new_finder
 from .lists import count_present
@@ -51,6 +54,11 @@ class NodeSearch:
     @cached_property
     def plain_list(self) -> Ints:
         return self.problem.plain_list(self.train.rows, self.recipe)
+
+    def count(self, structure: Structure, job: Job) -> Model:
+        """A branch that hangs from this node, with the totals of its rows."""
+        data, objective = self.problem.data, self.problem.objective
+        return count_model(structure, data, self.train, self.test, objective, job)
 
     def new_scratch(self) -> Scratch:
         return Scratch(self.problem, self.target, self.recipe, len(self.train))

@@ -76,7 +76,9 @@ class Problem:
     @cached_property
     def mass_per_weight(self) -> float:
         """A power of two that brings weights near 1, exactly, so that products stay in range."""
-        return float(2.0 ** -np.round(np.log2(self.data.train.weights.mean())))
+        return float(
+            2.0 ** -np.round(np.log2(self.data.train.weights.mean() if len(self.data.train) else 1))
+        )
 
     @cached_property
     def masses(self) -> Floats:
@@ -90,15 +92,29 @@ class Problem:
     def testing_objective(self) -> Objective:
         return self.objective.fitted_to(self.data.class_weights(self.data.test))
 
+    @cached_property
+    def _weight_by_class(self) -> Floats:
+        """That of one of its training rows. Often all of a class weigh the same."""
+        weights, train = np.ones(self.objective.n_classes), self.data.train
+        weights[self.data.labels[train.rows]] = train.weights
+        return weights
+
     def target(
         self, sample: Sample, objective: Objective, recipe: Recipe, private: bool = False
     ) -> Target:
         """A `private` one has a table by row, which growth may write to."""
         n_classes, counted = objective.n_classes, private or bool(np.any(sample.cases != 1))
         multipliers = multipliers_for(objective, recipe) if n_classes else np.ones(1)
-        if n_classes and not counted and self.mass_per_weight == 1 and np.all(sample.weights == 1):
+        if (
+            n_classes
+            and not counted
+            and np.all(
+                sample.weights == (by_class := self._weight_by_class)[self.data.labels[sample.rows]]
+            )
+        ):
             table, key = np.ones(n_classes, records.CASE), (0, entries.CLASS_MASK)
-            table["mass"], table["response"] = multipliers, np.arange(n_classes)
+            table["mass"], table["weight"] = multipliers * by_class * self.mass_per_weight, by_class
+            table["response"] = np.arange(n_classes)
         else:
             table = np.empty(self.data.n_rows, records.CASE)  # Only the sample's rows are read.
             key, rows = (entries.ROW_SHIFT, entries.ROW_MASK), sample.rows

@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import OptionError, TreeWidgetError
-from ..parallel import Cancelled, Job
+from ..parallel import Cancelled, Job, in_background
 from ..workbench import edits
+from ..workbench.counting import counted
 from ..workbench.edits import State
-from ..workbench.waiting import TICK_SECONDS, in_background, stage_of
+from ..workbench.waiting import TICK_SECONDS, stage_of
 from .protocol import Edits, Queries, offers, to_json
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ Reply = Callable[..., None]
 _OWN_METHODS = ("undo", "redo", "store", "restore")
 _GIVING_WAY = ("stability", "price")  # They are of one node, so the next click cancels them.
 _SLOW_QUERIES = (*_GIVING_WAY, "models", "rule_set")  # They run beside the clicks.
+_ENGINE_WORK = ("count", "sharpen")
 _log = logging.getLogger("treewidget")
 
 
@@ -54,11 +56,15 @@ class Clicks:
         explorer = self._explorer
         with explorer._editing:
             state, current = explorer._shown, revision == explorer.view["revision"]
-        if name == "node" or not offers(Queries, name):
+        if name == "node" or offers(Edits, name):
             self.cancel(*_GIVING_WAY)
         if name == "cancel":
             self.cancel(*arguments.values())
             reply(result=None)
+        elif name in _ENGINE_WORK and not current:
+            reply(stale=True)
+        elif name in _ENGINE_WORK:
+            self._ask_engine(state, name, arguments.get("node"), reply)
         elif offers(Queries, name) and (current or name == "plotly"):
             self._query(state, name, arguments, reply)
         elif offers(Queries, name):
@@ -95,6 +101,23 @@ class Clicks:
         else:
             finish(work(job))
 
+    def _ask_engine(self, state: State, name: str, node: Any, reply: Reply) -> None:
+        """For the tree's exact counts, or for a node's own rows. Either changes the figures."""
+
+        def work(job: Job) -> Any:
+            if name == "count":
+                return counted(state, job)
+            return state.study.sharp_node(state.model, state.model.position(node), None, job)
+
+        def finish(result: Any) -> None:
+            if name == "count" and result is not state:
+                self._explorer._settle(state, result)
+            else:
+                self._explorer._refresh(None)
+            reply(result=None)
+
+        self._start(name, state.study.new_job(), work, finish, reply)
+
     def _edit(self, state: State, edit: Callable[[State, Job], State], reply: Reply) -> None:
         def finish(new: State) -> None:
             self._explorer._commit(state, new)
@@ -120,7 +143,7 @@ class Clicks:
         """Only the work leaves this thread: comms and the user's callbacks belong here."""
 
         async def watch() -> None:
-            with self.reporting(reply, loudly=name == "edit"):
+            with self.reporting(reply, name in ("edit", *_ENGINE_WORK), is_edit=name == "edit"):
                 try:
                     future = asyncio.wrap_future(in_background(lambda: work(job)))
                     future.add_done_callback(
@@ -147,12 +170,12 @@ class Clicks:
         task.add_done_callback(self._tasks.discard)
 
     @contextmanager
-    def reporting(self, reply: Reply, loudly: bool) -> Iterator[None]:
+    def reporting(self, reply: Reply, loudly: bool, is_edit: bool = True) -> Iterator[None]:
         """An exception in a message handler would show nowhere."""
         try:
             yield
         except Cancelled:
-            if loudly:
+            if loudly and is_edit:
                 self._explorer._say("remark", "Cancelled. The tree is as it was.")
             reply(stale=True)
         except Exception as error:

@@ -10,9 +10,12 @@ import pandas as pd
 from ..data.files import NOTICES
 from ..data.frames import as_frame
 from ..data.neighbours import rows_near
+from ..data.predictors import MIN_ROWS_FOR_ID
+from ..data.variables import kind_of
 from ..errors import DataError, OptionError, some
 from ..export.tree import Tree
-from ..learn.options import check_number
+from ..learn.options import Options, check_number
+from ..model.predictor import Predictor
 from .explorer import TreeExplorer
 
 _USUAL_SAMPLES = 20_000
@@ -79,7 +82,7 @@ def distill(
         options |= {"criterion": None, "method": "significance"}
     least = max(round(_LEAST_LEAF_SHARE * n_train), 1)  # The model has no noise for pruning to cut.
     usual = {"kind": _kind(model, answers), "se_rule": 1.0, "min_samples_leaf": least}
-    options = usual | options
+    options = usual | _without_unread(model, frame, options)
     n_folds = options.get("cv", 10)
     if n_folds is not None:  # A row's neighbours share its fold, or they would give it away.
         check_number("cv", n_folds, 2, whole=True)
@@ -98,6 +101,22 @@ def _inputs(model: Any, frame: pd.DataFrame, target: Hashable) -> pd.DataFrame:
     if lacking := [name for name in names if name not in frame.columns]:
         raise DataError(f"data lacks columns that the model uses: {some(lacking)}.")
     return frame[list(names)]
+
+
+def _without_unread(model: Any, frame: pd.DataFrame, options: dict[str, Any]) -> dict[str, Any]:
+    """Copying rows would make an id look like a predictor. Our own models say what they read."""
+    for name in ("weights", "frequency"):
+        if options.get(name) is not None:
+            raise OptionError(f"distill makes rows of its own, so it takes no {name}.")
+    unread = [
+        name
+        for name, column in frame.items()
+        if kind_of(column) == "category" and column.nunique() == column.count() >= MIN_ROWS_FOR_ID
+    ]
+    if isinstance(own := getattr(model, "_model", None), Predictor):
+        unread += list(frame.columns.difference([each.name for each in own.variables], sort=False))
+    given = Options(None).changed({"exclude": options.get("exclude")}).exclude or ()
+    return options if options.get("features") else options | {"exclude": [*given, *unread]}
 
 
 def _answers(predict: Any, table: Any) -> Any:

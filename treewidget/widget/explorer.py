@@ -1,6 +1,7 @@
 """TreeExplorer: the workbench, shown."""
 
 import inspect
+import itertools
 from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any, Literal
@@ -11,11 +12,11 @@ import traitlets
 
 from ..errors import TreeWidgetError
 from ..export.svg import to_svg
+from ..export.tree import Tree
 from ..learn.options import Options
 from ..workbench.challenging import SIMPLIFIED, challenger
 from ..workbench.edits import State
 from ..workbench.history import Listeners
-from ..workbench.waiting import with_progress_bar
 from ..workbench.workbench import Workbench
 from .clicks import Clicks
 from .messages import Offer, Status
@@ -51,8 +52,9 @@ class TreeExplorer(Workbench, anywidget.AnyWidget):
         looks = {name: options.pop(name) for name in ("height", "layout") if name in options}
         Workbench.__init__(self, data, target, **options)
         self._selections: Listeners[int] = Listeners()
-        self._shown, self._clicks = self._state, Clicks(self)
+        self._shown, self._clicks = self._current, Clicks(self)
         self._earlier = self._journal.earlier()[:3]
+        self._showings = itertools.count()
         self._evaluation: tuple[State, pd.DataFrame] | None = None
         status = Status(serial=0, tone="quiet", text="", share=None)
         anywidget.AnyWidget.__init__(self, view=self._view(revision=0), status=status, **looks)
@@ -67,8 +69,8 @@ class TreeExplorer(Workbench, anywidget.AnyWidget):
         from ..estimators.wrapping import estimator_of  # It imports scikit-learn.
 
         state = self._state
-        found = with_progress_bar(partial(challenger, state, name), state.study.new_job())
-        return estimator_of(found.model)
+        found = self._waiting(partial(challenger, state, name))
+        return estimator_of(found.model, state.study)
 
     def simplify(self) -> Any:
         """The current tree, hand edits included, as a shorter `RuleSetClassifier`: C4.5rules."""
@@ -86,19 +88,19 @@ class TreeExplorer(Workbench, anywidget.AnyWidget):
     def __repr__(self) -> str:
         if getattr(self, "_history", None) is None:
             return "<TreeExplorer: closed>"
-        return repr(self.tree).replace("<Tree", "<TreeExplorer", 1)
+        return repr(Tree(self._current.model)).replace("<Tree", "<TreeExplorer", 1)
 
     def _repr_mimebundle_(self, **kwargs: Any) -> Any:
         """With a picture, for wherever widgets do not run."""
         bundle = super()._repr_mimebundle_(**kwargs)
         if bundle is not None and self._history is not None:
-            bundle[0]["image/svg+xml"] = to_svg(self._state.model, _NODES_IN_PICTURE)
+            bundle[0]["image/svg+xml"] = to_svg(self._current.model, _NODES_IN_PICTURE)
         return bundle
 
     @traitlets.validate("selected")
     def _check_selected(self, proposal: Any) -> int:
         try:
-            self._state.model.position(proposal["value"])
+            self._current.model.position(proposal["value"])
         except TreeWidgetError as error:
             self._refuse(error)
             raise
@@ -120,8 +122,9 @@ class TreeExplorer(Workbench, anywidget.AnyWidget):
         ]
         return to_json(
             tree_view(
-                self._state,
+                self._current,
                 revision,
+                next(self._showings),
                 can_undo,
                 can_redo,
                 list(self._stored),
@@ -129,16 +132,21 @@ class TreeExplorer(Workbench, anywidget.AnyWidget):
             )
         )
 
-    def _refresh(self, remark: str) -> None:
+    def _refresh(self, remark: str | None) -> None:
         with self._editing:
-            self._show(remark)
+            if remark is None:  # Clicks and drafts that were made for this tree still hold.
+                self._shown = self._current
+                self.view = self._view(self.view["revision"])
+            else:
+                self._show(remark)
 
     def _show(self, remark: str) -> None:
-        old, self._shown = self._shown, self._state
+        old, self._shown = self._shown, self._current
+        self._clicks.cancel("count")
         way = old.model.structure.ids[old.model.structure.path(old.model.position(self.selected))]
-        if old.study is not self._state.study:
+        if old.study is not self._current.study:
             way = way[:1]
-        surviving = next(node for node in way[::-1] if node in self._state.model.structure.ids)
+        surviving = next(node for node in way[::-1] if node in self._current.model.structure.ids)
         with self.hold_sync():
             self.view = self._view(self.view["revision"] + 1)
             self._say("remark" if remark else "quiet", remark)

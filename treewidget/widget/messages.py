@@ -42,6 +42,9 @@ class Offer(TypedDict):
 
 class View(TypedDict):
     revision: int
+    showing: int  # Changes also when only the figures do.
+    sampled: bool
+    estimated: bool  # The engine has yet to count this tree.
     study: int  # Changes when the options do, and with them the meaning of every position.
     target: str
     kind: str
@@ -149,6 +152,8 @@ class NodeDetail(TypedDict):
     way: str
     ranking: list[Ranked]
     surrogates: list[Surrogate]
+    n_searched: int | None  # The sampled rows that its goodness is from. None if that is all.
+    is_thin: bool  # Its own rows are yet to be fetched.
     first: VariableDetail | None  # Sent along, since a round trip takes longer than making it.
 
 

@@ -11,11 +11,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..errors import OptionError
 from ..evaluate.charts import samples_of
 from ..export.cards import Card, cards
 from ..export.files import to_csv
 from ..parallel import Job
-from ..workbench.edits import State, refitted
+from ..workbench.counting import counted, refitted
+from ..workbench.edits import State
 from ..workbench.script import Call
 from . import judgement, models, setup, splitting, tabs
 from .downloads import WRITERS, Order
@@ -85,6 +87,8 @@ class Queries:
 
     def selected_rows(self, share: float, profits: list[float]) -> bytes:
         segment = judgement.segment_of(self._state, share, profits)
+        if self._state.study.remote:
+            raise OptionError("These rows are in an engine. Use the WHERE condition there.")
         parts = [segment.rows(on) for on in samples_of(self._state.model)]
         return to_csv(pd.concat(parts), index=True).encode("utf-8-sig")
 
@@ -125,7 +129,12 @@ class Queries:
         return setup.setup_form(self._state.study, target, kind, method)
 
     def download(self, file: str, dialect: str, prefix: str, refit: bool) -> bytes:
-        state = refitted(self._state, self._job) if refit and file != "scored.csv" else self._state
+        if file == "scored.csv" and self._state.study.data.is_sample:
+            raise OptionError(
+                "These rows are in an engine. Use the SQL, or explorer.scored_data()."
+            )
+        recount = refitted if refit and file != "scored.csv" else counted
+        state = self._state if file == "edits.py" else recount(self._state, self._job)
         # A spreadsheet takes a CSV file for UTF-8 only if it starts with the mark of it.
         return WRITERS[file](Order(state, dialect, prefix)).encode(
             "utf-8-sig" if file.endswith(".csv") else "utf-8"

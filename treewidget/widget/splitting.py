@@ -17,7 +17,7 @@ from ..rules.paths import path_condition
 from ..search.curve import cutoff_curve
 from ..search.manual import complete
 from ..search.node import Candidate, NodeSearch
-from ..workbench.edits import State
+from ..workbench.edits import State, search_for
 from ..workbench.requests import SplitRequest, resolve
 from . import plots
 from .messages import Draft, NodeDetail, Preview, Ranked, Surrogate, VariableDetail
@@ -35,9 +35,8 @@ def rule_of(state: State, node: int) -> str:
 
 def search_of(state: State, node: int, way: str) -> NodeSearch:
     study = state.study
-    return study.node(
-        state.model, state.model.position(node), study.recipe(**way_arguments(study, way))
-    )
+    recipe = study.recipe(**way_arguments(study, way))
+    return study.sharp_node(state.model, state.model.position(node), recipe, None)
 
 
 def node_detail(state: State, node: int, way: str | None) -> NodeDetail:
@@ -47,10 +46,11 @@ def node_detail(state: State, node: int, way: str | None) -> NodeDetail:
     made = way_of(split.method, split.criterion) if split else usual_way(state.study)
     way = way or made
     english, surrogates = English(model.variables), surrogates_table(model, at)
-    ranking = [
-        _ranked(each, english)
-        for each in search_of(state, node, way).ranking(state.study.new_job())
-    ]
+    study, search = state.study, search_of(state, node, way)
+    ranking = [_ranked(each, english) for each in search.ranking(study.new_job())]
+    remote = (
+        study.remote if study.remote and not study.remote.has_every_row(search.problem) else None
+    )
     first = (
         list(split.test.variables) if split and way == made else ranking and ranking[0]["variables"]
     )
@@ -64,6 +64,10 @@ def node_detail(state: State, node: int, way: str | None) -> NodeDetail:
             Surrogate(condition=condition, agreement=agreement)
             for condition, agreement in surrogates[["condition", "agreement"]].to_numpy()
         ],
+        n_searched=len(search.train) if remote else None,
+        is_thin=bool(
+            remote and search.problem is study.problem and remote.is_thin(search.train, study.data)
+        ),
         first=variable_detail(state, node, first, way, None, 0) if first else None,
     )
 
@@ -212,9 +216,12 @@ def _levels_in(text: str, names: list[str]) -> list[str]:
 
 
 def preview(state: State, node: int, draft: Draft, way: str) -> Preview:
-    study, job, search = state.study, state.study.new_job(), search_of(state, node, way)
-    split = resolve(SplitRequest(**split_arguments(state, draft)), search, job)
-    stump = study.count(Structure.stump(split), search.train, search.test, job)
+    job, search = state.study.new_job(), search_of(state, node, way)
+    request, at = SplitRequest(**split_arguments(state, draft)), state.model.position(node)
+    split = resolve(request, search_for(request, state, at, search.recipe, None), job)
+    stump = search.count(Structure.stump(split), job)
+    if remote := state.study.remote:
+        stump = stump if remote.has_every_row(search.problem) else remote.weighted_back(stump, 0)
     described = SUM if split.test.terms else state.model.variables[split.test.variable]
     return Preview(
         children=cards(stump, range(1, len(stump.structure))),

@@ -78,7 +78,11 @@ def performance(state: State) -> Performance:
     model, data = state.model, state.study.data
     table, samples = metrics_table(model, data), cast(list[On], charts.samples_of(model))
     columns = [column("Metric", "text"), *(column(on.capitalize(), "number") for on in samples)]
-    cells = [[metric_name(name) for name in table.index], *(table[on] for on in samples)]
+    sampled = {"mae": ", of the sample" * data.is_sample}
+    cells = [
+        [metric_name(name) + sampled.get(name, "") for name in table.index],
+        *(table[on] for on in samples),
+    ]
     return Performance(
         metrics=table_of(columns, cells, len(table)),
         confusions=[

@@ -20,6 +20,7 @@ _MEMBERS_SENT = 200
 def tree_view(
     state: State,
     revision: int,
+    showing: int,
     can_undo: bool,
     can_redo: bool,
     stored: list[str],
@@ -29,6 +30,9 @@ def tree_view(
     classes, depths = model.outcome.classes, model.structure.nodes["depth"].astype(np.int16)
     return View(
         revision=revision,
+        showing=showing,
+        sampled=data.is_sample,
+        estimated=state.uncounted is not None,
         study=state.study.serial,
         target=str(model.outcome.name),
         kind=model.objective.kind,
@@ -47,7 +51,7 @@ def tree_view(
         why_root=state.why_root(),
         can_undo=can_undo,
         can_redo=can_redo,
-        notices=list(data.notices),
+        notices=[*data.notices, *filter(None, [state.caveat])],
         stored=stored,
         offers=offers,
         script=script_of(state.calls),

@@ -16,7 +16,6 @@ from ..evaluate.segments import kpis_by_node
 from ..export.tree import Tree
 from ..kernels.records import CASES, CHAID, NONE, Floats
 from ..learn.adoption import adopt
-from ..learn.constraints import enforced
 from ..learn.growth import with_usual_gains
 from ..learn.methods import pruner_of
 from ..learn.options import Options, check_number
@@ -25,10 +24,14 @@ from ..model.model import Model
 from ..model.structure import Structure
 from ..parallel import Job
 from ..rules.monotony import breach
+from ..search.node import NodeSearch
+from ..search.recipe import Recipe
 from .growing import grown_under, numbered_after, top_of, with_old_splits
 from .requests import SplitRequest, resolve
 from .script import Call
 from .study import Study
+
+_ROWS_TO_PLACE_GAPS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,8 @@ class State:
     edited: bool = False
     remark: str = ""  # What the user should know about the edit that led here.
     calls: tuple[Call, ...] = ()  # The edits that lead here from the first state.
+    uncounted: int | None = None  # The node from which down the totals are only a sample's.
+    caveat: str = ""  # What stays an estimate, although the engine has counted.
     hand_splits: tuple[tuple["State", Call], ...] = ()  # Each with the state that it was made in.
 
     @cached_property
@@ -97,10 +102,21 @@ def apply(state: State, call: Call, job: Job) -> State:
         raise OptionError(f"There is no edit {call.name!r}.")
     new = _EDITS[call.name](state, job, **call.arguments)
     _refuse_breach(new.model, new.study)
-    return (
-        new
-        if new.model is state.model
-        else replace(new, calls=(*state.calls, call.recorded(new.study.data.source.index)))
+    if new.model is state.model:
+        return new
+    if call.name in ("split", "grow", "select_subtree", "configure") or state.uncounted is not None:
+        is_local = state.uncounted is None and call.name in ("split", "grow")
+        new = estimated(new, call.arguments["node"] if is_local else 0)
+    return replace(new, calls=(*state.calls, call.recorded(new.study.data.source.index)))
+
+
+def estimated(state: State, node: int) -> State:
+    """If its rows are a sample, marked as waiting for the engine, with cases weighted back."""
+    model, remote = state.model, state.study.remote
+    if remote is None or remote.is_whole:
+        return state
+    return replace(
+        state, model=remote.weighted_back(model, model.position(node)), uncounted=int(node)
     )
 
 
@@ -120,16 +136,6 @@ def with_changes(options: Options, changes: Mapping[str, Any]) -> Options:
             f"tree must be a Tree, a saved tree's path or a fitted scikit-learn tree, not {tree!r}."
         )
     return options.changed(changes)
-
-
-def refitted(state: State, job: Job) -> State:
-    """The same splits, counted on the training and test rows together."""
-    study = state.study.pooled()
-    model = study.count(state.model.structure, study.data.train, study.data.test, job)
-    model, constraints = replace(model, labels=state.model.labels), study.problem.constraints
-    if breach(model, constraints.directions):  # New counts can turn two close leaves round.
-        model = enforced(model, constraints._replace(min_positives=0), -np.inf, np.inf)
-    return replace(state, study=study, model=model)
 
 
 def _adopted(tree: Any, study: Study, job: Job) -> Model:
@@ -164,13 +170,24 @@ def replace_split(
     node: Any,
     criterion: str | None = None,
     method: str | None = None,
+    waits: bool = True,
     **request: Any,
 ) -> State:
     at = state.model.position(node)
-    search = state.study.node(state.model, at, state.study.recipe(criterion, method))
-    stump = Structure.stump(resolve(SplitRequest(**request), search, job))
-    branch = state.study.count(stump, search.train, search.test, job)
+    wanted, recipe = SplitRequest(**request), state.study.recipe(criterion, method)
+    search = search_for(wanted, state, at, recipe, job if waits else None)
+    branch = search.count(Structure.stump(resolve(wanted, search, job)), job)
     return replace(state, model=state.model.grafted(at, branch), edited=True, remark="")
+
+
+def search_for(
+    request: SplitRequest, state: State, at: int, recipe: Recipe, job: Job | None
+) -> NodeSearch:
+    """A cutoff that is given needs few rows to place the gaps, and so waits for no more."""
+    search = state.study.node(state.model, at, recipe)
+    if request.at is not None and len(search.train) >= _ROWS_TO_PLACE_GAPS:
+        return search
+    return state.study.sharp_node(state.model, at, recipe, job)
 
 
 def split(
@@ -295,10 +312,11 @@ def configure(state: State, job: Job, /, **changes: Any) -> State:
     locked = state.model.structure.nodes["locked"]
     top = top_of(state.model, locked) if locked.any() and changes.get("tree") is None else None
     same_reading = options.has_classes == old.options.has_classes and "tree" not in changes
+    same_reading &= not (old.remote and "kpis" in changes)  # Its sample may lack their columns.
     if same_reading and changes.keys().isdisjoint(field.name for field in fields(DataOptions)):
-        study = Study.on(old.data, old.problem, options, job)
+        study = old.changed(options, job)
     else:
-        study = Study.prepare(old.data.source.frame(), options, job, top)
+        study = Study.prepare(old.table, options, job, top)
     if changes.keys() == {"kpis"}:  # They change no tree.
         study.automatic = old.automatic
         return replace(state, study=study, model=replace(state.model), remark="")

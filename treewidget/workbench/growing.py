@@ -50,15 +50,17 @@ def grown_under(
             if depth is None
             else min(depth - int(leaf["depth"] - nodes["depth"][at]), NO_DEPTH_LIMIT)
         )
-        search = study.node(model, here, recipe)
-        if leaf["locked"] or last <= 0 or not len(search.train):
+        if leaf["locked"] or last <= 0:
+            continue
+        search = study.sharp_node(model, here, recipe, job)
+        if not len(search.train):
             continue
         if here == 0 and depth is None and recipe == study.problem.recipe:
             found = study.fit(job)
         else:
             own = search.recipe.within(max_depth=max(room, last), last_depth=last)
             found = fit(
-                study.problem,
+                search.problem,
                 study.options,
                 search.train,
                 search.test,
@@ -101,7 +103,7 @@ def with_old_splits(new: Model, old: Model, at: int, study: Study, job: Job) -> 
     for node, donor in zip(new.structure.ids[after], donors, strict=True):
         here = new.position(node)
         search = study.node(new, here)
-        branch = study.count(old.structure.subtree(donor), search.train, search.test, job)
+        branch = search.count(old.structure.subtree(donor), job)
         new = new.grafted(here, with_usual_gains(branch, study.problem))
         new = new.annotated(
             here, **{name: old.structure.nodes[name][donor] for name in ("locked", "label")}

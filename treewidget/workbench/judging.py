@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 
 from ..data.frames import as_frame, is_table
+from ..engines.counting import scored_groups
+from ..engines.tables import open_large
 from ..errors import OptionError, suggest
 from ..evaluate import charts, drift, segments
 from ..evaluate.price import price_table
@@ -19,15 +21,16 @@ from ..export.english import English
 from ..export.tree import Tree
 from ..learn.options import check_number
 from ..model.routing import route
-from ..rules.conditions import any_of
+from ..parallel import Job
+from ..rules.conditions import Condition, any_of
 from ..rules.paths import branch_condition, path_condition
 from ..search.resampling import resample
 from . import edits
 from .challenging import challengers, challengers_table
+from .counting import lazy_rows
 from .edits import State
 from .reading import Reading, as_figure
 from .script import Call
-from .waiting import with_progress_bar
 
 
 @dataclass(frozen=True)
@@ -41,18 +44,25 @@ class Segment:
 
     @staticmethod
     def of(state: State, nodes: list[int]) -> "Segment":
-        model = state.model
-        conditions = (path_condition(model, model.position(node), as_seen=False) for node in nodes)
-        return Segment(nodes, Sql(model.variables).write(any_of(conditions)), state)
+        return Segment(nodes, Sql(state.model.variables).write(_any_leaf(state, nodes)), state)
 
     def __repr__(self) -> str:
         return f"<Segment: leaves {self.nodes}>"
 
-    def rows(self, on: str = "train") -> pd.DataFrame:
+    def rows(self, on: str = "train") -> Any:
+        """For a table in an engine, a lazy table of that engine."""
+        if remote := self._state.study.remote:
+            sql = remote.populations[-1 if on == "test" else 0].sql(self._state.model.variables)
+            return lazy_rows(self._state, 0, on, sql.write(_any_leaf(self._state, self.nodes)))
         model, data = self._state.model, self._state.study.data
         sample = data.sample(on)
         leaves = model.structure.ids[route(model.structure, data.values, sample.rows)]
         return self._state.study.frame_of(sample.where(np.isin(leaves, self.nodes)), on)
+
+
+def _any_leaf(state: State, nodes: list[int]) -> Condition:
+    model = state.model
+    return any_of(path_condition(model, model.position(node), as_seen=False) for node in nodes)
 
 
 class Judging(Reading):
@@ -68,12 +78,7 @@ class Judging(Reading):
         """How often each variable is a node's best on resamples, and where its cutoffs fall."""
         state = self._state
         check_number("n_resamples", n_resamples, 2, 100_000, whole=True)
-        search = state.study.node(
-            state.model, state.model.position(node), state.study.recipe(criterion, method)
-        )
-        found = with_progress_bar(
-            lambda job: resample(search, n_resamples, job), state.study.new_job()
-        )
+        found = self._waiting(partial(resample, self._search(node, criterion, method), n_resamples))
         described = [state.model.variables[each.variable] for each in found]
 
         def cutoffs(values: list[float]) -> list[Any]:
@@ -105,8 +110,7 @@ class Judging(Reading):
         The target may be absent. `by` names a column of periods. `.attrs` has the overall figures.
         """
         state = self._state
-        frame = as_frame(data)
-        table = drift.evaluate(state.model, state.study.data, state.study.options, frame, by)
+        table = self._waiting(partial(_evaluation, state, data, by))
         self._show_evaluation(state, table)
         return table
 
@@ -118,10 +122,7 @@ class Judging(Reading):
 
         They are fitted once, and the Models tab shows the same ones.
         """
-        state = self._state
-        return challengers_table(
-            with_progress_bar(partial(challengers, state), state.study.new_job())
-        )
+        return challengers_table(self._waiting(partial(challengers, self._state)))
 
     def changed_rows(self, first: str, second: str | None = None, on: str = "test") -> pd.DataFrame:
         """The rows whose class differs between two stored trees, or one and the current tree.
@@ -175,13 +176,25 @@ class Judging(Reading):
         return explain(state, as_frame(row, "row"))
 
 
+def _evaluation(state: State, data: Any, by: Hashable, job: Job) -> pd.DataFrame:
+    model, options = state.model, state.study.options
+    if table := open_large(data, options.sample, job):
+        drift.check_by(by, table.columns)
+        scored = scored_groups(table, model, options, by, job)
+    else:
+        frame = as_frame(data)
+        drift.check_by(by, frame.columns)
+        scored = drift.scored_rows(frame, model, options, by)
+    return drift.evaluate(model, state.study.data, scored, by)
+
+
 def _rivals(state: State, call: Call) -> tuple[State, State]:
     """The tree with this split and with the automatic one, each with leaves under it."""
     arguments = {key: value for key, value in call.arguments.items() if key not in ("keep", "note")}
     job, node = state.study.new_job(), arguments["node"]
-    mine = edits.replace_split(state, job, **arguments)
+    mine = edits.replace_split(state, job, waits=False, **arguments)
     try:
-        return mine, edits.replace_split(state, job, node)
+        return mine, edits.replace_split(state, job, node, waits=False)
     except OptionError:  # Left to itself, growth would stop here.
         return mine, replace(state, model=state.model.pruned(state.model.position(node)))
 

@@ -1,22 +1,28 @@
 """The calls that read the current tree."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from ..engines.binning import ranking_of_all_rows
 from ..errors import OptionError
 from ..evaluate import charts
 from ..evaluate.importance import importance_table
-from ..evaluate.metrics import confusion, metrics_table
+from ..evaluate.metrics import confusion
 from ..export import tables
 from ..export.english import English
 from ..export.tree import Tree
 from ..model.routing import route
+from ..parallel import Job
 from ..search.curve import cutoff_curve
-from .edits import State, refitted
+from ..search.node import Candidate, NodeSearch
+from .counting import lazy_rows, metrics_of, refitted
+from .edits import State
 from .script import script_of
-from .waiting import with_progress_bar
+from .waiting import Result, with_progress_bar
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -26,8 +32,24 @@ class Reading:
     """`on` is "train" or "test", and `cls` is a class: by default the class of interest."""
 
     @property
-    def _state(self) -> State:
+    def _current(self) -> State:
+        """As it is shown, perhaps with a sample's estimates."""
         raise NotImplementedError
+
+    @property
+    def _state(self) -> State:
+        """With exact counts, which it may have to wait for."""
+        raise NotImplementedError
+
+    def _waiting(self, work: Callable[[Job], Result]) -> Result:
+        return with_progress_bar(work, self._current.study.new_job())
+
+    def _search(self, node: int, criterion: str | None, method: str | None = None) -> NodeSearch:
+        study, model = self._current.study, self._current.model
+        at, recipe = model.position(node), study.recipe(criterion, method)
+        if not study.data.is_sample:
+            return study.node(model, at, recipe)
+        return self._waiting(partial(study.sharp_node, model, at, recipe))
 
     @property
     def tree(self) -> Tree:
@@ -37,17 +59,16 @@ class Reading:
     @property
     def notices(self) -> list[str]:
         """What was left out or reinterpreted, and why."""
-        state = self._state
-        return [*state.study.data.notices, *filter(None, [state.remark])]
+        state = self._current
+        return [*state.study.data.notices, *filter(None, [state.caveat, state.remark])]
 
     def refit(self) -> Tree:
         """The same splits, counted on the training and test rows together, for deployment."""
-        state = self._state
-        return Tree(refitted(state, state.study.new_job()).model)
+        return Tree(self._waiting(partial(refitted, self._current)).model)
 
     def script(self) -> str:
         """Python that repeats the edits on a fresh `explorer`, built as this one was."""
-        return script_of(self._state.calls)
+        return script_of(self._current.calls)
 
     def nodes(self) -> pd.DataFrame:
         """One row per node, parents first."""
@@ -58,13 +79,18 @@ class Reading:
         return self.tree.rules()
 
     def goodness_of_split(
-        self, node: int, criterion: str | None = None, method: str | None = None
+        self,
+        node: int,
+        criterion: str | None = None,
+        method: str | None = None,
+        exact: bool = False,
     ) -> pd.DataFrame:
-        """Every variable's best split of a node, best first."""
-        state = self._state
-        recipe = state.study.recipe(criterion, method)
-        search = state.study.node(state.model, state.model.position(node), recipe)
-        ranking = with_progress_bar(search.ranking, state.study.new_job())
+        """Every variable's best split of a node, best first.
+
+        For a sampled table, `exact` has the engine total each variable over all the node's rows.
+        """
+        state, search = self._current, self._search(node, criterion, method)
+        ranking = self._waiting(partial(_ranking, state, state.model.position(node), search, exact))
         english = English(state.model.variables)
         return pd.DataFrame(
             {
@@ -82,10 +108,7 @@ class Reading:
         described = state.model.variables[position]
         if described.nominal:
             raise OptionError(f"{variable!r} is a category with no order, so it has no cutoffs.")
-        search = state.study.node(
-            state.model, state.model.position(node), state.study.recipe(criterion)
-        )
-        curve = cutoff_curve(search, position)
+        curve = cutoff_curve(self._search(node, criterion), position)
         return pd.DataFrame(
             {
                 "cutoff": described.decode(curve.cutoffs),
@@ -104,7 +127,7 @@ class Reading:
     def pruning_sequence(self) -> pd.DataFrame:
         """The subtrees of the automatic tree, from the root alone up. Costs are relative to it."""
         state = self._state
-        fit = state.study.automatic or with_progress_bar(state.study.fit, state.study.new_job())
+        fit = state.study.automatic or self._waiting(state.study.fit)
         subtrees, last = fit.subtrees, len(fit.subtrees) - 1
         return pd.DataFrame(
             {
@@ -168,23 +191,40 @@ class Reading:
 
     def metrics(self) -> pd.DataFrame:
         """Accuracy, cost, AUC, KS and Brier score, or RMSE, MAE and R², on train and test."""
-        state = self._state
-        return metrics_table(state.model, state.study.data)
+        return self._waiting(partial(metrics_of, self._state))
 
     def importance(self) -> pd.DataFrame:
         """Each variable's share of the tree's gains, surrogates included, largest first."""
         return importance_table(self._state.model)
 
-    def scored_data(self, on: str = "train") -> pd.DataFrame:
-        """Each row's actual value, prediction, leaf and probabilities, under the data's index."""
-        return scored_table(self._state, on)
+    def scored_data(self, on: str = "train") -> Any:
+        """Each row's actual value, prediction, leaf and probabilities, under the data's index.
 
-    def rows(self, node: int, on: str = "train") -> pd.DataFrame:
-        """The data's rows in a node. A frequency column counts just this sample's cases."""
+        For a table in an engine it is a lazy table of that engine.
+        """
         state = self._state
+        return (
+            lazy_rows(state, 0, on, scored=True) if state.study.remote else scored_table(state, on)
+        )
+
+    def rows(self, node: int, on: str = "train") -> Any:
+        """The data's rows in a node. A frequency column counts just this sample's cases.
+
+        For a table in an engine it is a lazy table of that engine.
+        """
+        state = self._current
+        if state.study.remote:
+            return lazy_rows(state, state.model.position(node), on)
         return state.study.frame_of(
             state.study.members(state.model, state.model.position(node), on), on
         )
+
+
+def _ranking(state: State, at: int, search: NodeSearch, exact: bool, job: Job) -> list[Candidate]:
+    remote = state.study.remote
+    if exact and remote and not remote.has_every_row(search.problem):
+        return ranking_of_all_rows(remote.populations[0], state.model, at, search, job)
+    return search.ranking(job)
 
 
 def scored_table(state: State, on: str) -> pd.DataFrame:

@@ -9,11 +9,12 @@ import pandas as pd
 from ..evaluate.charts import COLOURS, samples_of
 from ..evaluate.importance import importance_table
 from ..evaluate.lift import lift_table
-from ..evaluate.metrics import confusion, metrics_table
+from ..evaluate.metrics import confusion
 from ..export.svg import to_svg
 from ..export.tables import counts, rules_table
 from ..learn.methods import settings_of
 from ..model.model import Model
+from .counting import metrics_of
 from .edits import State
 from .judging import edit_log
 from .script import OUTSIDE, Call, script_of
@@ -40,8 +41,11 @@ def report(state: State) -> str:
     script = script_of(map(_without_lists, state.calls))
     sections = {
         "Tree": f'<div class="tree" style="--least: {width}px">{to_svg(model, _NODES_DRAWN)}</div>',
-        "Notices": "".join(f"<p>{html.escape(notice)}</p>" for notice in data.notices),
-        "Metrics": _table(metrics_table(model, data)[sides], index=True),
+        "Notices": "".join(
+            f"<p>{html.escape(notice)}</p>"
+            for notice in (*data.notices, *filter(None, [state.caveat]))
+        ),
+        "Metrics": _table(metrics_of(state, state.study.new_job())[sides], index=True),
         "Rules": _table(rules_table(model).drop(columns="sql")),
         f"Lift: {subject}": _gain_picture(model)
         + "".join(f"<h3>{on}</h3>{_table(state.lift_table(k, on))}" for on in sides),

@@ -10,21 +10,21 @@ import numpy as np
 import pandas as pd
 
 from ..data.dataset import Dataset, read_dataset
+from ..data.frames import as_frame
 from ..data.sampling import Sample
+from ..engines.remote import Remote, Way
+from ..engines.tables import open_large
 from ..evaluate.segments import Kpi, read_kpis
-from ..learn.constraints import read_constraints
 from ..learn.fit import Fit, fit
 from ..learn.methods import recipe_of
-from ..learn.options import Options
-from ..learn.stakes import read_objective
+from ..learn.options import Options, is_second_table
+from ..learn.problems import problem_of
 from ..model.model import Model
 from ..model.routing import reaches, within
 from ..model.structure import Structure
 from ..model.totals import count_model
 from ..parallel import Job
 from ..rules.monotony import bounds
-from ..search.columns import Columns
-from ..search.lists import sort_columns
 from ..search.node import NodeSearch
 from ..search.problem import Problem
 from ..search.recipe import Recipe
@@ -37,6 +37,7 @@ class Study:
     options: Options
     problem: Problem
     kpis: list[Kpi]
+    remote: Remote | None = None  # Of a table in an engine.
     automatic: Fit | None = None  # Made when it is first needed.
     challengers: dict[str, Any] = field(default_factory=dict, init=False)
     serial: int = field(default_factory=itertools.count().__next__, init=False)
@@ -46,24 +47,27 @@ class Study:
     @staticmethod
     def prepare(data: Any, options: Options, job: Job, kept: Model | None = None) -> "Study":
         """The variables of a tree that is `kept`, or given as an option, keep their form."""
-        tree, known = kept or options.tree, {}
-        if isinstance(tree, Model):
-            known = {
-                v.name: v for v in (tree.variables[at] for at in tree.structure.used_variables())
-            }
-        dataset = read_dataset(data, options, options.has_classes, known, job)
-        return Study.on(dataset, None, options, job)
+        tree, remote = kept or options.tree, None
+        known = {v.name: v for v in tree.compact.variables} if isinstance(tree, Model) else {}
+        if table := open_large(data, options.sample, job, options.categorical or ()):
+            remote, dataset = Remote.open(table, options, known, job)
+        else:
+            if is_second_table(options.test):
+                options = replace(options, test=as_frame(options.test, "test"))
+            dataset = read_dataset(data, options, options.has_classes, known, job)
+        problem = problem_of(dataset, options, None, job)
+        return Study(options, problem, read_kpis(dataset, options.kpis), remote)
 
-    @staticmethod
-    def on(dataset: Dataset, earlier: Problem | None, options: Options, job: Job) -> "Study":
-        recipe = recipe_of(options, bool(dataset.outcome.classes))
-        objective = read_objective(dataset, options, recipe.measure)
-        constraints, kpis = read_constraints(dataset, options), read_kpis(dataset, options.kpis)
-        searched = earlier.searched if earlier else Columns.of(dataset)
-        lists = earlier.lists if earlier else sort_columns(searched.values, dataset, job)
-        return Study(
-            options, Problem(dataset, searched, lists, objective, recipe, constraints), kpis
-        )
+    def changed(self, options: Options, job: Job) -> "Study":
+        """Under options that leave the reading of the data as it is."""
+        problem = problem_of(self.data, options, self.problem, job)
+        remote = self.remote and replace(self.remote, options=options)
+        return Study(options, problem, read_kpis(self.data, options.kpis), remote)
+
+    @property
+    def table(self) -> Any:
+        """What it was prepared from."""
+        return self.remote.populations[0].table if self.remote else self.data.source.frame()
 
     @property
     def data(self) -> Dataset:
@@ -102,29 +106,45 @@ class Study:
             if data.outcome.classes
             else self.problem.objective
         )
+        remote = self.remote and self.remote.pooled()
         return Study(
-            self.options, replace(self.problem, data=pooled, objective=objective), self.kpis
+            self.options, replace(self.problem, data=pooled, objective=objective), self.kpis, remote
         )
 
     def recipe(self, criterion: str | None = None, method: str | None = None) -> Recipe:
         return recipe_of(self.options, bool(self.data.outcome.classes), method, criterion)
 
     def node(self, model: Model, at: int, recipe: Recipe | None = None) -> NodeSearch:
-        """The search of a node. The last few are kept: a user asks many things of one node."""
-        structure, recipe = model.structure, recipe or self.problem.recipe
-        low, high = bounds(model, at, self.problem.constraints.directions)
-        recipe = replace(recipe, low=low, high=high)
-        # What leads to a node is what identifies its rows, whichever tree it is in.
-        steps = itertools.pairwise(structure.path(at))
-        key = recipe, *((structure.split(a), int(structure.nodes["branch"][b])) for a, b in steps)
+        """The search of a node, on the rows that are in memory from the start."""
+        return self._search(self.problem, model, at, recipe)
+
+    def sharp_node(
+        self, model: Model, at: int, recipe: Recipe | None, job: Job | None
+    ) -> NodeSearch:
+        """Where a sample is thin, on the node's own rows. With a `job` it waits for them."""
+        sampled, way = self.node(model, at, recipe), _way_to(model, at)
+        if not (self.remote and self.remote.is_thin(sampled.train, self.data)):
+            return sampled
+        own = (
+            self.remote.fetch(self.problem, model, at, way, job)
+            if job
+            else self.remote.at_hand(way)
+        )
+        return self._search(own.problem, model, at, recipe) if own else sampled
+
+    def _search(self, problem: Problem, model: Model, at: int, recipe: Recipe | None) -> NodeSearch:
+        """The last few are kept: a user asks many things of one node."""
+        low, high = bounds(model, at, problem.constraints.directions)
+        recipe = replace(recipe or problem.recipe, low=low, high=high)
+        key = problem, recipe, _way_to(model, at)
         with self._lock:
             search = self._searches.pop(key, None)
         if search is None:
-            data, job = self.data, self.new_job()
+            data, job = problem.data, self.new_job()
             train, test = (
-                within(structure, at, data.values, s, job) for s in (data.train, data.test)
+                within(model.structure, at, data.values, s, job) for s in (data.train, data.test)
             )
-            search = NodeSearch(self.problem, train, test, recipe)
+            search = NodeSearch(problem, train, test, recipe)
         with self._lock:
             self._searches[key] = search
             while len(self._searches) > _NODES_KEPT:
@@ -145,3 +165,10 @@ class Study:
         if frequency is not None:
             frame[frequency] = pd.Series(sample.cases).astype(frame[frequency].dtype).array
         return frame
+
+
+def _way_to(model: Model, at: int) -> Way:
+    """What leads to a node is what identifies its rows, whichever tree it is in."""
+    structure = model.structure
+    steps = itertools.pairwise(structure.path(at))
+    return tuple((structure.split(a), int(structure.nodes["branch"][b])) for a, b in steps)

@@ -2,13 +2,12 @@
 
 import html
 import sys
-import threading
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from typing import Any, TypeVar
 
 from ..kernels.compile import compiling
-from ..parallel import Job
+from ..parallel import Job, in_background
 
 Result = TypeVar("Result")
 
@@ -19,19 +18,6 @@ _QUIET_TICKS = 5
 
 def stage_of(job: Job) -> str:
     return COMPILING if compiling.is_set() else job.progress.stage
-
-
-def in_background(work: Callable[[], Result]) -> Future[Result]:
-    future: Future[Result] = Future()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, name="treewidget", daemon=True).start()
-    return future
 
 
 def wait_for(work: Callable[[Job], Result], job: Job, show: Callable[[Job], None]) -> Result:

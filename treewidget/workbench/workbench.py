@@ -3,17 +3,18 @@
 import threading
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from ..errors import OptionError, TreeWidgetError
-from ..evaluate.metrics import metrics_table
 from ..export.files import PathLike, write_atomically
 from ..export.tree import Tree
 from ..learn.options import Options, check_number
 from ..parallel import Job
 from . import edits
+from .counting import counted, metrics_of
 from .edits import State
 from .history import History, Listeners
 from .journal import Earlier, Journal
@@ -33,9 +34,13 @@ class Workbench(Judging):
 
     def __init__(self, data: Any, target: Hashable, **options: Any) -> None:
         chosen = edits.with_changes(Options(target), options)
-        first = with_progress_bar(
-            lambda job: edits.start(Study.prepare(data, chosen, job), job), Job(chosen.n_jobs)
-        )
+
+        def begin(job: Job) -> State:
+            return counted(
+                edits.estimated(edits.start(Study.prepare(data, chosen, job), job), 0), job
+            )
+
+        first = with_progress_bar(begin, Job(chosen.n_jobs))
         self._history: History[State] | None = History(first)
         self._journal = Journal(first.study, first.model.structure)
         self._stored: dict[str, State] = {}
@@ -49,8 +54,22 @@ class Workbench(Judging):
         return self._history
 
     @property
-    def _state(self) -> State:
+    def _current(self) -> State:
         return self._timeline.current
+
+    @property
+    def _state(self) -> State:
+        while (state := self._current).uncounted is not None:
+            self._settle(state, self._waiting(partial(counted, state)))
+        return state
+
+    def _settle(self, old: State, exact: State) -> None:
+        """The engine's counts take the place of the estimates, unless the tree has moved on."""
+        with self._editing:
+            if self._current.model is not old.model:
+                return
+            self._timeline.amend(exact)
+        self._announce(exact, is_edit=exact.model.n_leaves != old.model.n_leaves)
 
     def split(
         self,
@@ -163,7 +182,7 @@ class Workbench(Judging):
         """One row for each stored tree, with its size and its metrics on train and test."""
         rows = []
         for name, state in self._stored.items():
-            table = metrics_table(state.model, state.study.data)
+            table = self._waiting(partial(metrics_of, state))
             scores = {
                 f"{on}_{metric}": table.at[metric, on] for metric in table.index for on in table
             }
@@ -180,9 +199,9 @@ class Workbench(Judging):
 
     def _edit(self, edit: Edit) -> State:
         """The new state is whole before it replaces the old, so a failure changes nothing."""
-        old = self._state
+        old = self._current
         try:
-            new = with_progress_bar(lambda job: edit(old, job), old.study.new_job())
+            new = self._waiting(lambda job: counted(edit(old, job), job))
         except TreeWidgetError as error:
             self._refuse(error)
             raise
@@ -191,10 +210,10 @@ class Workbench(Judging):
 
     def _commit(self, old: State, new: State) -> None:
         with self._editing:
-            if self._state.model is not old.model:
+            if self._current.calls is not old.calls:  # Only an edit gives it other calls.
                 raise OptionError("The tree changed while this edit was being made. Try it again.")
             if new.model is old.model:
-                self._timeline.amend(new)
+                self._timeline.amend(replace(self._current, remark=new.remark))
                 self._refresh(new.remark)
                 return
             self._timeline.push(new)
@@ -205,23 +224,24 @@ class Workbench(Judging):
             if not self._timeline.can_move(steps):
                 return False
             self._timeline.move(steps)
-            self._timeline.amend(replace(self._state, remark=""))
-        self._announce(self._state)
+            self._timeline.amend(replace(self._current, remark=""))
+        self._announce(self._current)
         return True
 
-    def _announce(self, state: State) -> None:
+    def _announce(self, state: State, is_edit: bool = True) -> None:
         """The journal comes first, since the users' callbacks that follow may fail."""
         with self._editing:
-            is_kept = self._journal.write(self._state.calls)
+            is_kept = self._journal.write(self._current.calls)
         try:
-            self._refresh(state.remark or _NOT_KEPT * (not is_kept))
+            self._refresh((state.remark or _NOT_KEPT * (not is_kept)) if is_edit else None)
         finally:
-            self._changes.tell(Tree(state.model))
+            if state.uncounted is None:  # Else they hear of it once it is counted.
+                self._changes.tell(Tree(state.model))
 
     # A view overrides these two.
 
-    def _refresh(self, remark: str) -> None:
-        """The state has changed."""
+    def _refresh(self, remark: str | None) -> None:
+        """The state has changed. With no remark at all, only its figures have."""
 
     def _refuse(self, error: TreeWidgetError) -> None:
         """An edit is about to raise."""

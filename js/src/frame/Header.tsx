@@ -4,6 +4,7 @@ import { plural, score } from "../format";
 import { onKeys, useDismiss } from "../hooks";
 import { MenuButton } from "../parts/Menu";
 import { useStore } from "../store";
+import { Counting } from "./Counting";
 import { ExportMenu } from "./ExportMenu";
 
 export function Header({ root }: { root: RefObject<HTMLElement | null> }) {
@@ -22,6 +23,7 @@ export function Header({ root }: { root: RefObject<HTMLElement | null> }) {
         <b class="tw-train">{score(view.train_score)} train</b>
         {view.has_test && <b class="tw-test">{score(view.test_score)} test</b>}
         {view.edited && <span class="tw-chip">edited</span>}
+        {view.estimated && <Counting />}
       </p>
       <div class="tw-row">
         <Travel name="undo" enabled={view.can_undo} />

@@ -14,7 +14,10 @@ export function SideBar({ on, side }: { on: "train" | "test"; side: Side }) {
   return (
     <div class="tw-side">
       <div class="tw-side-text">
-        <span class={`tw-${on}`}>{count(cases)}</span>
+        <span class={`tw-${on}`}>
+          {view.estimated && "≈"}
+          {count(cases)}
+        </span>
         {shown !== null && (
           <span>
             ✓ {percent(shown)} <span class="tw-wrong-share">✕ {percent(1 - shown)}</span>

@@ -1,4 +1,5 @@
 // The splitting centre: the selected node, and the means to split it.
+import { useEffect, useState } from "preact/hooks";
 import { classColour } from "../colours";
 import { count, finePercent, kpiName, number, plural, title } from "../format";
 import { useQuery, useStateFor } from "../hooks";
@@ -38,6 +39,12 @@ export function Centre() {
             />
           </Heading>
           {error && <Waiting error={error} />}
+          {data.n_searched !== null && (
+            <p class="tw-faint tw-basis">
+              ≈ from {plural(data.n_searched, "sampled row")}
+              {data.is_thin && <Sharpening key={data.card.id} node={data.card.id} />}
+            </p>
+          )}
           <GoodnessList ranking={data.ranking} bands={bands} variables={variables} pick={pick} />
           {variables && (
             <SplitEditor
@@ -54,6 +61,30 @@ export function Centre() {
       )}
     </section>
   );
+}
+
+/** Has the engine fetch a thin node's own rows, if the user stays on it. */
+function Sharpening({ node }: { node: number }) {
+  const store = useStore();
+  const [fetching, setFetching] = useState(true);
+  const stop = () => void store.client.ask("cancel", { name: "sharpen" });
+  useEffect(() => {
+    const ask = () => store.client.ask("sharpen", { node }).then(() => setFetching(false));
+    const timer = setTimeout(ask, 400);
+    return () => {
+      clearTimeout(timer);
+      stop();
+    };
+  }, []);
+  return fetching ? (
+    <>
+      {" "}
+      · fetching its own…{" "}
+      <button type="button" class="tw-link" onClick={stop}>
+        Stop
+      </button>
+    </>
+  ) : null;
 }
 
 function NodeSummary({

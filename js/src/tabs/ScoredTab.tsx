@@ -24,7 +24,8 @@ export function ScoredTab() {
       <div class="tw-row">
         <SampleChoice on={on} choose={setOn} />
         <span class="tw-faint">
-          {data && plural(data.n_rows, "row")} {node > 0 && `in node ${node}`}
+          {data && plural(data.n_rows, store.view.value.sampled ? "sampled row" : "row")}{" "}
+          {node > 0 && `in node ${node}`}
         </span>
         <span class="tw-faint">· Click a row to see its way down the tree</span>
         {node > 0 && (

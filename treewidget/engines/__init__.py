@@ -1,0 +1,1 @@
+"""Tables larger than memory: a sample proposes the splits, and DuckDB or Spark counts."""

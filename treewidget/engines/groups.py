@@ -1,0 +1,77 @@
+"""An engine's groups as weighted rows, so that the code for rows totals and searches them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..data.lazy import Lazy
+from ..data.sampling import Sample
+from ..errors import DataError, some
+from ..kernels.records import MEAN, Floats
+from ..model.model import Model
+from ..parallel import Job
+from .population import Population
+
+
+class Groups(NamedTuple):
+    keys: pd.DataFrame
+    responses: Floats  # NaN where the target is missing.
+    cases: Floats
+    weights: Floats
+
+    @staticmethod
+    def joined(parts: Sequence["Groups"]) -> "Groups":
+        keys, *figures = zip(*parts, strict=True)
+        return Groups(pd.concat(keys), *map(np.concatenate, figures))
+
+    @property
+    def sample(self) -> Sample:
+        return Sample(np.arange(len(self.cases)), self.cases, self.weights)
+
+
+def grouped(
+    population: Population,
+    rows: Lazy,
+    model: Model,
+    keys: dict[str, str],
+    job: Job,
+    more: dict[str, str] | None = None,
+) -> Groups:
+    """One query. A group of amounts becomes two rows with its mean and its variance."""
+    name, classes, figures = (
+        model.outcome.name,
+        model.outcome.classes,
+        population.sizes | (more or {}),
+    )
+    if name not in population.table.columns:
+        found = rows.grouped(keys, figures).fetch(job)
+        responses = np.full(len(found), np.nan)
+    elif classes:
+        found = rows.grouped(keys | {"label": population.exactly(name)}, figures).fetch(job)
+        responses = model.outcome.encode(found["label"])
+        if len(strangers := found["label"][np.isnan(responses)].dropna().unique()):
+            raise DataError(
+                f"The target {name!r} has classes that the tree does not: {some(strangers)}."
+            )
+    else:
+        centre = float(model.train[0, MEAN])  # Sums of squares about it cancel little.
+        distance = f"({population.number(name)} - {population.sql(()).double(centre)})"
+        weighted = " * ".join(filter(None, [population.weight, distance]))
+        figures |= {"moment": f"SUM({weighted})", "squares": f"SUM({weighted} * {distance})"}
+        found = rows.grouped(keys | {"known": f"{distance} IS NULL"}, figures).fetch(job)
+        mean, second = (
+            _floats(found[each]) / _floats(found["weight"]) for each in ("moment", "squares")
+        )
+        if np.isinf(second).any():
+            raise DataError(f"The target {name!r} has infinite values, or values beyond 1e100.")
+        spread = np.sqrt(np.maximum(second - mean**2, 0))
+        responses = centre + np.concatenate([mean - spread, mean + spread])
+        found = pd.concat([found] * 2, ignore_index=True)
+        found[["cases", "weight"]] /= 2
+    return Groups(found, responses, _floats(found["cases"]), _floats(found["weight"]))
+
+
+def _floats(column: pd.Series) -> Floats:
+    return column.to_numpy(np.float64, na_value=np.nan)

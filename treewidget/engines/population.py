@@ -1,0 +1,130 @@
+"""The rows of a large table that a tree is about: which are usable, and which are for testing."""
+
+import numbers
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..data.lazy import Lazy
+from ..data.outcome import MAX_CLASSES
+from ..data.variables import Variable
+from ..errors import DataError, OptionError, suggest
+from ..export.dialects import Sql
+from ..learn.options import Options
+from ..parallel import Job
+from .tables import HASH, LargeTable
+
+TEST_BITS = 20  # The hash's lowest. The rest decide whether a row is sampled.
+_FEW_NUMBERS = 30  # An engine's quick count of distinct values is rough.
+
+
+@dataclass(frozen=True, eq=False)
+class Population:
+    """Its properties are SQL expressions."""
+
+    table: LargeTable
+    rows: Lazy
+    options: Options
+    is_test: str
+    has_strata: bool = False  # Whether the target has few enough values to be classes.
+
+    @staticmethod
+    def of(table: LargeTable, options: Options, test: Any, job: Job) -> "Population":
+        """`test` is a share, a column, None, or True if all of the rows are for testing."""
+        named = {role: getattr(options, role) for role in ("target", "weights", "frequency")}
+        for role, name in (named | {"test": test if isinstance(test, str) else None}).items():
+            if (name is not None or role == "target") and not (
+                isinstance(name, Hashable) and name in table.columns
+            ):
+                error = DataError if role == "target" else OptionError
+                raise error(
+                    f"{role} names {name!r}, which is no column. {suggest(name, table.columns)}"
+                )
+            is_size = role in ("weights", "frequency") and name is not None
+            if is_size and table.rows.types[str(name)] not in ("float", "number"):
+                raise DataError(f"The {role} column {name!r} must hold numbers.")
+        rows = table.hashed((options.random_state or 0) % 2**31, job)
+        population = Population(table, rows, options, _test_condition(table, test))
+        return replace(population, has_strata=population._has_few_values(job))
+
+    def _has_few_values(self, job: Job) -> bool:
+        has_classes, is_number = self.options.has_classes, self._target_type in ("float", "number")
+        if has_classes is False:
+            return False
+        figure = {"n": f"APPROX_COUNT_DISTINCT({self.table.quote(self.options.target)})"}
+        n_values = self.table.rows.grouped({}, figure).fetch(job)["n"][0]
+        return bool(
+            n_values <= (_FEW_NUMBERS if is_number and not has_classes else 2 * MAX_CLASSES)
+        )
+
+    @property
+    def _target_type(self) -> str:
+        return self.table.rows.types[str(self.options.target)]
+
+    def sql(self, variables: Any) -> Sql:
+        return Sql(variables, self.rows.dialect)
+
+    def number(self, name: Hashable) -> str:
+        is_text = self.table.rows.types[str(name)] == "text"
+        return self.sql(()).name(Variable(name, "number", from_text=is_text))
+
+    def exactly(self, name: Hashable) -> str:
+        """A column to group by, letter for letter."""
+        column, is_text = self.table.quote(name), self.table.rows.types[str(name)] == "text"
+        return str(self.sql(()).dialect.text.format(column) if is_text else column)
+
+    @cached_property
+    def cases(self) -> str | None:
+        """None for one each."""
+        return None if self.options.frequency is None else self.number(self.options.frequency)
+
+    @cached_property
+    def weight(self) -> str | None:
+        own = None if self.options.weights is None else self.number(self.options.weights)
+        return " * ".join(filter(None, [own, self.cases])) or None
+
+    @cached_property
+    def is_usable(self) -> str:
+        name = self.options.target
+        target = self.number(name) if self._target_type == "float" else self.table.quote(name)
+        return f"{target} IS NOT NULL" + f" AND {self.weight} > 0" * bool(self.weight)
+
+    @cached_property
+    def sizes(self) -> dict[str, str]:
+        """The figures of a group."""
+        sums = {"cases": self.cases, "weight": self.weight}
+        return {name: f"SUM({each})" if each else "COUNT(*)" for name, each in sums.items()}
+
+    def faults(self) -> dict[str, str]:
+        """Conditions that no row may meet, by what is then wrong."""
+        found = {}
+        for role in ("weights", "frequency"):
+            if (name := getattr(self.options, role)) is not None:
+                size, whole = self.number(name), "missing, negative or infinite"
+                bad = f"{size} IS NULL OR {size} < 0 OR {size} > 1e100"
+                if role == "frequency":
+                    bad, whole = f"{bad} OR {size} <> ROUND({size})", f"fractional, {whole}"
+                found[f"The {role} column {name!r} has {{:,}} {whole} values."] = bad
+        return found | {
+            "The column given as test is missing in {:,} rows.": f"({self.is_test}) IS NULL"
+        }
+
+
+def _test_condition(table: LargeTable, test: Any) -> str:
+    if test is None or test is True:
+        return "1 = 1" if test else "1 = 0"
+    if isinstance(test, str):
+        if table.rows.types[test] != "boolean":
+            raise OptionError("The column given as test must be True or False in every row.")
+        return str(table.quote(test))
+    if not isinstance(test, numbers.Real) or not 0 < float(test) < 1:
+        shown = "a mask" if isinstance(test, np.ndarray | pd.Series | list) else repr(test)
+        raise OptionError(
+            "For a table in an engine, test must be a share between 0 and 1, a boolean column, a "
+            f"second table or None, not {shown}."
+        )
+    return f"({HASH} & {2**TEST_BITS - 1}) < {round(float(test) * 2**TEST_BITS)}"

@@ -1,0 +1,213 @@
+"""A large table under one set of options: its sample, and the engine behind that."""
+
+import numbers
+import threading
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..data.dataset import Dataset, read_dataset, read_sizes
+from ..data.frames import as_frame
+from ..data.sampling import Sample
+from ..data.variables import Variable, factorize
+from ..errors import DataError, OptionError
+from ..kernels.records import CASES, WEIGHT
+from ..learn.options import Options, is_second_table
+from ..learn.problems import problem_like
+from ..model.model import Model
+from ..parallel import Job
+from ..search.problem import Problem
+from .counting import where_of
+from .population import TEST_BITS, Population
+from .sampling import Drawn, draw
+from .tables import LargeTable, as_large, open_large
+
+_NODES_KEPT = 2
+_THIN_SHARE = 0.05  # Of the sample. A node with less of it gains much by a sample of its own.
+_MOST_LEVELS_TO_COMPLETE = 20_000
+
+Way = tuple[Any, ...]  # The splits and branches that lead to a node.
+
+
+class Fetched(NamedTuple):
+    way: Way
+    problem: Problem
+    is_whole: bool
+
+
+@dataclass(eq=False)
+class Remote:
+    populations: list[Population]  # The data's, and perhaps a second table's of test rows.
+    options: Options
+    n_rows: int
+    cases_per_weight: float
+    is_whole: bool  # Then the sample has every row, and its figures are exact.
+    _fetched: list[Fetched] = field(default_factory=list, init=False)
+    _fetching: threading.Lock = field(default_factory=threading.Lock, init=False)
+
+    @staticmethod
+    def open(
+        table: LargeTable, options: Options, known: Mapping[Hashable, Variable], job: Job
+    ) -> tuple["Remote", Dataset]:
+        job.begin(f"Sampling the table in {table.rows.engine}", 0)
+        populations = _populations(table, options, job)
+        # A large column that is left out would cost the most, and be of no use.
+        needed = {options.target, options.weights, options.frequency, *_as_list(options.kpis)}
+        needed |= {each for each in (options.cv, options.test) if isinstance(each, str)}
+        unused = set(options.exclude or ()) - needed - set(options.features or ())
+        wanted = set(table.columns if options.features is None else options.features) | needed
+        wanted = (wanted | set(options.categorical or ())) - unused
+        drawn = [
+            draw(each, options.sample, [c for c in each.table.columns if c in wanted], job)
+            for each in populations
+        ]
+        first, *second = drawn
+        if not len(first.frame):
+            raise DataError("data has no rows with a target and a weight above zero.")
+        n_rows = sum(each.n_rows for each in drawn)
+        remote = Remote(
+            populations,
+            options,
+            n_rows,
+            first.cases_per_weight,
+            all(each.is_whole for each in drawn),
+        )
+        if not (remote.is_whole or np.ndim(options.cv) == 0):
+            raise OptionError(
+                "For a sampled table, cv must be a number of folds, a column or None."
+            )
+        frame = first.frame.reindex(columns=table.columns)  # The others are there, but empty.
+        test = second[0].frame if second else options.test
+        test = first.is_test if isinstance(test, numbers.Real) else test
+        expansions = np.concatenate([each.expansions for each in drawn])
+        data = read_dataset(
+            frame, replace(options, test=test), options.has_classes, known, job, expansions
+        )
+        return remote, remote._described(data, drawn, job)
+
+    def _described(self, data: Dataset, drawn: list[Drawn], job: Job) -> Dataset:
+        notices = list(data.notices)
+        if n_unusable := sum(each.n_unusable for each in drawn):
+            notices.append(
+                f"Left out {n_unusable:,} rows with no target, or with a weight of zero."
+            )
+        if self.is_whole:
+            return replace(data, notices=tuple(notices))
+        notices.append(
+            f"Splits are searched on a sample of {data.n_rows:,} of the "
+            f"{self.n_rows:,} rows. The tree's counts are of all the rows."
+        )
+        variables = self._with_every_level(data.variables, job)
+        return replace(data, variables=variables, notices=tuple(notices), is_sample=True)
+
+    def _with_every_level(self, variables: tuple[Variable, ...], job: Job) -> tuple[Variable, ...]:
+        """A level that the sample missed may matter in a small node."""
+        population, completed = self.populations[0], list(variables)
+        for at, variable in enumerate(variables):
+            if variable.nominal and len(variable.levels) <= _MOST_LEVELS_TO_COMPLETE:
+                levels = population.table.rows.grouped(
+                    {"level": population.exactly(variable.name)}, {"n": "COUNT(*)"}
+                )
+                found = levels.head(10 * _MOST_LEVELS_TO_COMPLETE).fetch(job)["level"]
+                new = sorted(set(factorize(found)[1]) - set(variable.levels), key=str)
+                completed[at] = replace(
+                    variable, levels=(*variable.levels, *new), has_missing=bool(found.hasnans)
+                )
+        return tuple(completed)
+
+    def weighted_back(self, model: Model, at: int) -> Model:
+        """A sample's weights already add up to the table's. This estimates the cases to match."""
+        train, test, below = (
+            model.train.copy(),
+            model.test.copy(),
+            slice(at + bool(at), model.structure.end(at)),
+        )
+        for totals in (train, test):
+            totals[below, CASES] = np.round(totals[below, WEIGHT] * self.cases_per_weight)
+        return replace(model, train=train, test=test)
+
+    def pooled(self) -> "Remote":
+        """With its test rows among the training rows."""
+        return replace(self, populations=[replace(p, is_test="1 = 0") for p in self.populations])
+
+    def is_thin(self, part: Sample, whole: Dataset) -> bool:
+        """Whether a node with this part of the training sample would gain by its own rows."""
+        if self.is_whole or len(part) == len(whole.train):
+            return False
+        n_rows = self.n_rows * part.weights.sum() / whole.train.weights.sum()
+        return bool(
+            n_rows <= 1.2 * self.options.sample or len(part) < _THIN_SHARE * len(whole.train)
+        )
+
+    def has_every_row(self, problem: Problem) -> bool:
+        return self.is_whole or any(f.is_whole for f in self._fetched if f.problem is problem)
+
+    def at_hand(self, way: Way) -> Fetched | None:
+        """A node's own rows, or all the rows of a node above it."""
+        for each in self._fetched:
+            if each.way == way or (each.is_whole and each.way == way[: len(each.way)]):
+                return each
+        return None
+
+    def fetch(self, problem: Problem, model: Model, at: int, way: Way, job: Job) -> Fetched:
+        """Up to the sample's size of a node's own rows."""
+        with self._fetching:
+            if found := self.at_hand(way):
+                return found
+            job.begin(f"Fetching the rows of node {model.structure.ids[at]}", 0)
+            data, options = problem.data, self.options
+            names = [each.name for each in data.variables]
+            names += [options.target, options.weights, options.frequency]
+            names += [options.cv] * isinstance(options.cv, str)
+            drawn = [
+                draw(
+                    *(each, options.sample, [c for c in each.table.columns if c in names], job),
+                    where=where_of(each, model, at),
+                )
+                for each in self.populations
+            ]
+            found = Fetched(
+                way, self._problem_of(problem, drawn, job), all(d.is_whole for d in drawn)
+            )
+            self._fetched = [found, *self._fetched][:_NODES_KEPT]
+            return found
+
+    def _problem_of(self, problem: Problem, drawn: list[Drawn], job: Job) -> Problem:
+        data, options = problem.data, self.options
+        frame = pd.concat([each.frame for each in drawn], ignore_index=True)
+        is_test, hashes, expansions = (
+            np.concatenate([getattr(each, name) for each in drawn])
+            for name in ("is_test", "hashes", "expansions")
+        )
+        values = np.empty((len(data.variables), len(frame)))
+        for line, variable in zip(values, data.variables, strict=True):
+            line[:] = variable.encode(frame[variable.name])
+        responses = data.outcome.encode(frame[options.target])
+        cases = read_sizes([frame], options.frequency, "frequency")
+        weights = cases * read_sizes([frame], options.weights, "weights") * expansions
+        rows, known = Sample(np.arange(len(frame)), cases, weights), ~np.isnan(responses)
+        train, test = rows.where(known & ~is_test), rows.where(known & is_test)
+        # By hash, so that a node's folds do not depend on which node its rows were fetched for.
+        labels = factorize(frame[options.cv])[0] if isinstance(options.cv, str) else None
+        labels = (hashes >> TEST_BITS) % max(len(data.folds), 1) if labels is None else labels
+        own = labels[train.rows]
+        folds = [train.where(own == fold) for fold in np.unique(own)] if data.folds else []
+        return problem_like(
+            problem, range(len(values)), values, responses, train, test, folds, job=job
+        )
+
+
+def _populations(table: LargeTable, options: Options, job: Job) -> list[Population]:
+    if not is_second_table(options.test):
+        return [Population.of(table, options, options.test, job)]
+    second = open_large(options.test, options.sample, job) or as_large(
+        as_frame(options.test, "test")
+    )
+    return [Population.of(table, options, None, job), Population.of(second, options, True, job)]
+
+
+def _as_list(names: Any) -> list[Any]:
+    return [names] if isinstance(names, str) else list(names or ())

@@ -1,0 +1,103 @@
+"""A large table, with a stable random number for each row."""
+
+import os
+from collections.abc import Collection, Hashable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..data.files import connect, find_files
+from ..data.lazy import DuckTable, Lazy, as_lazy
+from ..errors import EngineError
+from ..export.dialects import Sql
+from ..parallel import Job
+from .staging import stage_csv
+
+HASH = "treewidget_hash"
+_ROWS_TO_CHOOSE_KEY = 50_000
+_MOST_KEY_COLUMNS = 4
+_N_BUCKETS = 4096
+_MOST_CLUMPING = 2.0  # The mean number of rows that may share a row's key.
+
+
+@dataclass(eq=False)
+class LargeTable:
+    rows: Lazy
+    columns: list[str]  # The user's own. `rows` may have more.
+    number: str | None = None  # An expression that numbers the rows, if the source has one.
+    attrs: dict[Any, Any] = field(default_factory=dict)  # For the frames that come from it.
+    _key: tuple[list[str], bool] | None = None  # Its columns, and whether their values repeat.
+
+    def __post_init__(self) -> None:
+        self.quote = Sql((), self.rows.dialect).quote
+
+    @property
+    def own(self) -> list[str]:
+        return list(map(self.quote, self.columns))
+
+    def hashed(self, seed: int, job: Job) -> Lazy:
+        """With the column HASH, which every query finds the same, on any number of threads."""
+        if self.number:
+            salt = seed * 0x9E3779B97F4A7C15 % 2**62
+            return self.rows.select("*", f"{self.rows.hash(f'{self.number} + {salt}')} AS {HASH}")
+        self._key = self._key or self._find_key(job)
+        key, repeats = self._key
+        if repeats:  # Equal rows would all go one way. They are alike, so any numbering will do.
+            key = [*key, f"ROW_NUMBER() OVER (PARTITION BY {', '.join(key)} ORDER BY {key[0]})"]
+        return self.rows.select("*", f"{self.rows.hash(*key, str(seed))} AS {HASH}")
+
+    def _find_key(self, job: Job) -> tuple[list[str], bool]:
+        """A few columns that tell the rows apart, since every query must read them."""
+        flat = [name for name in self.columns if self.rows.types[name] != "nested"]
+        head = self.rows.select(*map(self.quote, flat)).head(_ROWS_TO_CHOOSE_KEY).fetch(job)
+        names = sorted(flat, key=lambda name: -head[name].nunique())[:_MOST_KEY_COLUMNS]
+        enough = (n for n in range(1, len(names)) if head.duplicated(names[:n]).mean() < 1e-4)
+        key = list(map(self.quote, names[: next(enough, len(names))]))
+        buckets = self.rows.grouped(
+            {"b": f"{self.rows.hash(*key)} % {_N_BUCKETS}"}, {"n": "COUNT(*)"}
+        )
+        found = buckets.fetch(job)["n"].to_numpy()
+        sizes = np.pad(found, (0, _N_BUCKETS - len(found)))
+        if sizes.var() <= _MOST_CLUMPING * sizes.mean():
+            return key, False
+        return list(map(self.quote, flat)), True
+
+
+def open_large(
+    data: Any, most_rows: int, job: Job, labels: Collection[Hashable] = ()
+) -> LargeTable | None:
+    """None for what is simply read whole: a table in memory, or files of up to `most_rows`."""
+    if isinstance(data, LargeTable):
+        return data
+    if lazy := as_lazy(data):
+        return LargeTable(lazy, list(lazy.types))
+    if not isinstance(data, str | os.PathLike):
+        return None
+    import duckdb
+
+    files, database = find_files(data), connect()
+    reader = files.reader
+    try:
+        rows = DuckTable(database.sql(f"FROM {reader}"), database)
+        extra = 0 if files.are_parquet else len(files.paths)  # The headers.
+        counted = rows.head(most_rows + extra + 1).grouped({}, {"n": "COUNT(*)"})
+        if counted.fetch(job)["n"][0] <= most_rows + extra:
+            return None
+        if files.are_parquet:
+            number = "(CAST(file_index AS BIGINT) << 40) + file_row_number"
+            numbered = database.sql(f"SELECT *, {number} AS treewidget_row FROM {reader}")
+            return LargeTable(DuckTable(numbered, database), list(rows.types), "treewidget_row")
+        staged, attrs = stage_csv(rows, files.name, labels, job)
+    except (duckdb.Error, EngineError) as error:
+        raise files.refusal(error.__cause__ or error) from None
+    return LargeTable(staged, list(staged.types)[:-1], "treewidget_row", attrs)
+
+
+def as_large(frame: pd.DataFrame) -> LargeTable:
+    """A small test table, to be counted as the large one beside it is."""
+    database = connect()
+    numbered = frame.rename(columns=str).assign(treewidget_row=np.arange(len(frame)))
+    rows = DuckTable(database.from_df(numbered), database)
+    return LargeTable(rows, list(rows.types)[:-1], "treewidget_row", frame.attrs)

@@ -1,0 +1,61 @@
+"""Setting up the search of a dataset."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..data.dataset import Dataset
+from ..data.sampling import Sample
+from ..kernels.records import Floats
+from ..parallel import Job
+from ..search.columns import Columns
+from ..search.lists import sort_columns
+from ..search.problem import Problem
+from .constraints import read_constraints
+from .methods import recipe_of
+from .options import Options
+from .stakes import read_objective
+
+
+def problem_of(data: Dataset, options: Options, earlier: Problem | None, job: Job) -> Problem:
+    """An `earlier` problem of the same data lends its sorted lists."""
+    recipe = recipe_of(options, bool(data.outcome.classes))
+    objective, constraints = (
+        read_objective(data, options, recipe.measure),
+        read_constraints(data, options),
+    )
+    searched = earlier.searched if earlier else Columns.of(data)
+    lists = earlier.lists if earlier else sort_columns(searched.values, data, job)
+    return Problem(data, searched, lists, objective, recipe, constraints)
+
+
+def problem_like(
+    problem: Problem,
+    positions: Sequence[int],
+    values: Floats,
+    responses: Floats,
+    train: Sample,
+    test: Sample | None = None,
+    folds: Sequence[Sample] = (),
+    *,
+    job: Job,
+) -> Problem:
+    """Other rows of one node, for some of the variables. The whole tree's priors stay in force."""
+    variables = tuple(
+        replace(problem.data.variables[at], has_missing=bool(np.isnan(line).any()))
+        for at, line in zip(positions, values, strict=True)
+    )
+    labels = np.nan_to_num(responses * bool(problem.objective.n_classes)).astype(np.int64)
+    data = replace(
+        problem.data, variables=variables, values=values, responses=responses, labels=labels
+    )
+    data = replace(data, train=train, test=test or train.where(train.cases < 0), folds=tuple(folds))
+    searched, known = Columns.of(data), problem.constraints.directions
+    directions = {new: known[old] for new, old in enumerate(positions) if old in known}
+    return Problem(
+        *(data, searched, sort_columns(searched.values, data, job)),
+        replace(problem.objective, data_share=1.0),
+        problem.recipe,
+        problem.constraints._replace(directions=directions),
+    )

@@ -1,0 +1,89 @@
+"""Counting a tree again: in the engine after an edit, or on all the rows for deployment."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..engines.counting import absolute_errors, recount, rows_in
+from ..evaluate.metrics import metrics_table
+from ..export.scores import score_lazily
+from ..learn.constraints import enforced
+from ..learn.growth import with_usual_gains
+from ..model.model import Model
+from ..parallel import Job
+from ..rules.monotony import breach
+from .edits import State, estimated
+from .study import Study
+
+_DIVIDED = (
+    "Rows with gaps are divided among branches, so all figures are estimates from the sample."
+)
+_MEDIANS = "Medians and absolute deviations are estimates from the sample."
+_KPIS = "The kpis are estimates from the sample."
+_MONOTONE = "Splits that break monotone on the whole table were pruned."
+
+
+def counted(state: State, job: Job) -> State:
+    """With the engine's exact totals in place of the sample's."""
+    study, model, node = state.study, state.model, state.uncounted
+    if node is None or study.remote is None:
+        return state
+    job.begin(f"Counting in {study.remote.populations[0].rows.engine}", 0)
+    at = 0 if _DIVIDED in state.caveat else model.position(node)
+    exact = recount(study.remote.populations, study.data, model, at, job)
+    caveats = [_MEDIANS] * model.objective.by_median + [_KPIS] * bool(study.kpis)
+    if exact is None:
+        sampled = study.count(model.structure, study.data.train, study.data.test, job)
+        whole = estimated(replace(state, model=replace(sampled, labels=model.labels)), 0)
+        return replace(whole, uncounted=None, caveat=_DIVIDED)
+    monotone = _kept_monotone(exact, study)
+    return replace(
+        state,
+        model=with_usual_gains(monotone, study.problem),
+        uncounted=None,
+        caveat=" ".join(caveats),
+        remark=state.remark if monotone is exact else _MONOTONE,
+    )
+
+
+def _kept_monotone(model: Model, study: Study) -> Model:
+    """New counts can turn two close leaves round."""
+    constraints = study.problem.constraints
+    if breach(model, constraints.directions):
+        return enforced(model, constraints._replace(min_positives=0), -np.inf, np.inf)
+    return model
+
+
+def refitted(state: State, job: Job) -> State:
+    """The same splits, counted on the training and test rows together."""
+    study = state.study.pooled()
+    model = study.count(state.model.structure, study.data.train, study.data.test, job)
+    model = _kept_monotone(replace(model, labels=state.model.labels), study)
+    return counted(estimated(replace(state, study=study, model=model), 0), job)
+
+
+def metrics_of(state: State, job: Job) -> pd.DataFrame:
+    table, remote = metrics_table(state.model, state.study.data), state.study.remote
+    if "mae" in table.index and remote and not remote.is_whole and _DIVIDED not in state.caveat:
+        table.loc["mae"] = absolute_errors(remote.populations, state.model, job)
+    return table
+
+
+def lazy_rows(state: State, at: int, on: str, where: str = "1 = 1", scored: bool = False) -> Any:
+    """A node's rows as a table of the engine that holds them, or their scores."""
+    model, remote = state.model, state.study.remote
+    assert remote is not None
+    state.study.data.sample(on)
+    population = remote.populations[-1 if on == "test" else 0]
+    side = population.is_test if on == "test" else f"NOT ({population.is_test})"
+    rows = rows_in(population, model, at).where(f"{side} AND {where}")
+    if not scored:
+        return rows.select(*population.table.own).native
+    quote, prefix = population.table.quote, "treewidget_"
+    names = {"predicted": "prediction", "node": "node"}
+    names |= {f"p_{label}": f"p_{label}" for label in model.outcome.classes}
+    columns = (f"{quote(prefix + own)} AS {quote(name)}" for name, own in names.items())
+    actual = f"{quote(model.outcome.name)} AS actual"
+    return score_lazily(model, rows, prefix).select(actual, *columns).native
