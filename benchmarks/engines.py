@@ -37,9 +37,9 @@ def generate(folder):
             pq.write_table(pa.table(columns), path, row_group_size=250_000)
 
 
-def _by_hand(folder, rules):
-    """One CASE with the plain comparisons of each leaf's way, nested as the tree is."""
-    nodes = rules.set_index("node")
+def _race_by_hand(work, ours, folder, explorer):
+    """Beside one CASE of plain comparisons, nested as the tree is."""
+    nodes = explorer.nodes().set_index("node")
     children = nodes.groupby("parent").groups
 
     def case(node):
@@ -51,8 +51,12 @@ def _by_hand(folder, rules):
             condition = f"{listed[1]} {'IN' if listed[2] else 'NOT IN'} {listed[3].split(', ')}"
         return f"CASE WHEN {condition} THEN {case(low)} ELSE {case(high)} END"
 
-    query = f"SELECT {case(0)}, y, count(*) FROM '{folder}/*.parquet' GROUP BY ALL"
-    return seconds(lambda: duckdb.sql(query).fetchall(), 3)
+    for peer, side in (
+        ("GROUP BY", "hash(file_index, file_row_number) % 4 = 0"),
+        ("…with no test rows", "0"),
+    ):
+        query = f"SELECT {case(0)}, y, {side}, count(*) FROM '{folder}/*.parquet' GROUP BY ALL"
+        race(work, ours, peer, seconds(lambda query=query: duckdb.sql(query).fetchall(), 3))
 
 
 def _measure(folder):
@@ -63,21 +67,17 @@ def _measure(folder):
     heading("100,000,000 x 13", "Figure")
     row(f"The first tree, of {explorer.tree.n_leaves} leaves", f"{elapsed:.1f} s")
     row("Peak memory", f"{int(re.search(r'VmHWM:.*?([0-9]+)', status)[1]) / 2**20:.2f} GB")
+    duckdb.sql("SET enable_progress_bar=false")
     race_heading()
     sizes = explorer.pruning_sequence()["leaves"]
-    for wanted in (explorer.tree.n_leaves, 12):
+    for wanted in (200, 12):
         leaves = int(sizes[sizes >= wanted].min())
         ours = seconds(lambda n=leaves: explorer.select_subtree(n), 3)
-        race(
-            f"Another subtree, of {leaves} leaves",
-            ours,
-            "GROUP BY",
-            _by_hand(folder, explorer.nodes()),
-        )
+        _race_by_hand(f"Another subtree, of {leaves} leaves", ours, folder, explorer)
     leaf = explorer.rules().nlargest(1, "n_train")["node"].item()
     for name, node in (("a leaf", leaf), ("the root", 0)):
         ours = seconds(lambda node=node: explorer.split(node, "x5", at=0.5), 3)
-        race(f"Split {name} by hand", ours, "GROUP BY", _by_hand(folder, explorer.nodes()))
+        _race_by_hand(f"Split {name} by hand", ours, folder, explorer)
     heading("Other calls", "Time")
     small = explorer.split(0, "x0", at=-2.5)[0]
     row(

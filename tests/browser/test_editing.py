@@ -221,3 +221,29 @@ def test_a_node_is_split_by_another_method_and_by_a_sum(lab):
     lab.widget.get_by_role("button", name="Split at").click()
     lab.run("twin.split(0, ['Amount', 'Price'])")
     assert_screen_is_python(lab)
+
+
+def test_a_large_table_shows_estimates_and_then_exact_counts(lab):
+    lab.open(
+        CREDIT + "import duckdb, threading, treewidget.workbench.counting as counting\n"
+        "big = pd.concat([df] * 20, ignore_index=True).reset_index(); rows = duckdb.from_df(big)\n"
+        "e = TreeExplorer(rows, 'Status', exclude=['index'], sample=4000, max_depth=2)\n"
+        "gate, recount = threading.Event(), counting.recount\n"
+        "counting.recount = lambda *given: gate.wait(60) and recount(*given); e"
+    )
+    lab.pick("Age")
+    lab.field("Cutoff").fill("21")
+    lab.button("Split at 21").click()
+    expect(lab.widget.locator(".tw-counting")).to_contain_text("estimates, counting")
+    young = lab.shown_nodes()[1]
+    expect(lab.node(young)).to_contain_text("≈")
+    lab.button("Stop").click()
+    lab.field("Cutoff").fill("33")
+    lab.run("gate.set()")
+    lab.button("Count").click()
+    expect(lab.widget.locator(".tw-counting")).to_have_count(0)
+    expect(lab.node(young)).to_contain_text(f"{lab.value(f'len(e.rows({young}))'):,}")
+    expect(lab.field("Cutoff")).to_have_value("33")
+    expect(lab.widget.locator(".tw-basis")).to_contain_text("sampled rows")
+    lab.node(young).click()
+    expect(lab.widget.locator(".tw-basis")).to_have_count(0)  # All of its rows have been fetched.

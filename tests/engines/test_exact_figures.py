@@ -68,6 +68,12 @@ def test_scoring_is_lazy_and_agrees_with_predict(opened, options):
     assert np.array_equal(frame["node"], tree.apply(frame))
     assert np.array_equal(frame["prediction"], tree.predict(frame))
     assert np.allclose(frame[["p_no", "p_yes"]], tree.predict_proba(frame))
+    if hasattr(data, "sparkSession"):
+        data.createOrReplaceTempView("data")
+        exported = collected(data.sparkSession.sql(tree.to_sql(dialect="spark")))
+    else:
+        exported = collected(data.query("data", tree.to_sql()))
+    assert np.array_equal(exported["node"], tree.apply(exported))
 
 
 @everywhere

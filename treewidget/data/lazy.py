@@ -4,7 +4,7 @@ import secrets
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import wait
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -19,6 +19,7 @@ from .frames import as_frame
 Type = Literal["float", "number", "text", "boolean", "nested", "other"]
 _POLL_SECONDS = 0.05
 _MOST_INTERRUPTS = 200
+_BATCH_CELLS = 8_000_000
 _USERS_DUCKDB = threading.Lock()  # Any two of their relations may share a connection.
 
 
@@ -61,9 +62,7 @@ class Lazy(ABC):
 
     def _run(self, query: Callable[[str], Any], job: Job) -> Any:
         """On another thread, so that this one can stop it by its tag."""
-        job.check()
-        while not self.turn.acquire(timeout=_POLL_SECONDS):
-            job.check()
+        self._take_turn(job)
         tag = f"treewidget-{secrets.token_hex(8)}"
         future = in_background(lambda: query(tag))
         try:
@@ -80,6 +79,11 @@ class Lazy(ABC):
         with self._reporting():
             return future.result()
 
+    def _take_turn(self, job: Job) -> None:
+        job.check()
+        while not self.turn.acquire(timeout=_POLL_SECONDS):
+            job.check()
+
     @contextmanager
     def _reporting(self) -> Iterator[None]:
         try:
@@ -92,7 +96,7 @@ class Lazy(ABC):
 
     @abstractmethod
     def hash(self, *expressions: str) -> str:
-        """A whole number below 2^63."""
+        """64 random bits, which may have a sign."""
 
     @abstractmethod
     def _types(self) -> dict[str, Type]: ...
@@ -126,10 +130,29 @@ class DuckTable(Lazy):
     }
 
     def hash(self, *expressions: str) -> str:
-        mixed = (
-            ", ".join(expressions) if len(expressions) == 1 else f"hash({', '.join(expressions)})"
-        )
-        return f"(hash({mixed}) >> 1)"
+        listed = ", ".join(expressions)
+        return f"hash({listed})" if len(expressions) == 1 else f"hash(hash({listed}))"
+
+    def batches(self, job: Job) -> Iterator[Any]:
+        """Arrow tables of a few rows each. The next is read while the caller works on one."""
+        import pyarrow as pa
+
+        self._take_turn(job)
+        try:
+            with self._reporting():
+                reader = self.native.to_arrow_reader(_BATCH_CELLS // len(self.native.columns))
+            with reader, ThreadPoolExecutor(1) as pool:
+                coming = pool.submit(next, reader, None)
+                while True:
+                    with self._reporting():
+                        batch = coming.result()
+                    job.check()
+                    if batch is None:
+                        return
+                    coming = pool.submit(next, reader, None)
+                    yield pa.Table.from_batches([batch])
+        finally:
+            self.turn.release()
 
     def save_as(self, name: str, job: Job) -> None:
         """Only for a connection of our own."""
@@ -166,7 +189,7 @@ class SparkTable(Lazy):
     }
 
     def hash(self, *expressions: str) -> str:
-        return f"shiftrightunsigned(xxhash64({', '.join(expressions)}), 1)"
+        return f"xxhash64({', '.join(expressions)})"
 
     def _types(self) -> dict[str, Type]:
         known = {name: kind for kind, names in self._TYPES.items() for name in names}

@@ -1,12 +1,14 @@
 """A node's goodness list over all of its rows, from the engine's totals by level or by fine bin."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from ..data.variables import Variable
 from ..export.dialects import Sql
+from ..export.scores import prepared
 from ..export.sql import search_between
 from ..kernels.records import ABSOLUTE_ERROR, CART, Floats
 from ..learn.problems import problem_like
@@ -18,7 +20,7 @@ from .counting import rows_in
 from .groups import grouped
 from .population import Population
 
-N_BINS = 1024
+N_BINS, _N_BANDS = 1024, 16
 
 
 def ranking_of_all_rows(
@@ -37,13 +39,14 @@ def _best_split(
     population: Population, model: Model, at: int, sampled: NodeSearch, guess: Candidate, job: Job
 ) -> Candidate:
     position, problem = guess.variable, sampled.problem
-    variable, sql = problem.data.variables[position], population.sql(model.variables)
+    variable = problem.data.variables[position]
+    rows = rows_in(population, model, at).where(f"NOT ({population.is_test})")
     if variable.has_levels:
         key = column = population.exactly(variable.name)
     else:
-        edges = _edges(variable, problem.data.values[position][sampled.train.rows], guess)
-        key, column = _bin_of(sql, variable, edges), sql.name(variable)
-    rows = rows_in(population, model, at).where(f"NOT ({population.is_test})")
+        rows, sql = prepared(model.variables, [position], rows)
+        values = problem.data.values[position][sampled.train.rows]
+        key, column = _bin_of(sql, variable, values, guess), sql.name(variable)
     ends = {"low": f"MIN({column})", "high": f"MAX({column})"}
     groups = grouped(population, rows, model, {"bin": key}, job, ends)
     job.advance(1)
@@ -78,18 +81,25 @@ def _by_bin(values: Floats, bins: np.ndarray, end: str) -> Floats:
     return pd.Series(values).groupby(bins).transform("min" if end == "low" else "max").to_numpy()
 
 
-def _edges(variable: Variable, values: Floats, guess: Candidate) -> Floats:
-    """Quantiles of the sample, which the sample's own cutoff and the special codes join."""
-    values = np.sort(values[np.isfinite(values)])
-    distinct = np.unique(values)
-    if len(distinct) > N_BINS:
-        distinct = values[np.linspace(0, len(values) - 1, N_BINS).astype(np.int64)]
-    codes, cutoffs = np.array(variable.special), guess.test.cutoffs if guess.test else ()
-    above = np.nextafter(np.append(codes, values[-1:] if variable.kind == "number" else []), np.inf)
-    return np.unique(np.concatenate([distinct, cutoffs, codes, above]))
+def _bin_of(sql: Sql, variable: Variable, values: Floats, guess: Candidate) -> str:
+    """An expression that never falls as the variable rises. `values` are the sample's.
 
-
-def _bin_of(sql: Sql, variable: Variable, edges: Floats) -> str:
-    column, cutoffs = sql.name(variable), [sql.cutoff(variable, edge) for edge in edges.tolist()]
-    bins = search_between(column, cutoffs, list(map(str, range(len(edges) + 1))), 3)
-    return f"CASE WHEN {column} IS NOT NULL THEN {bins} END"
+    An engine pays for each arm of a CASE, so a number has a few quantile bands, each cut evenly.
+    The sample's own cutoff and the special codes are edges too.
+    """
+    column, values = sql.name(variable), np.sort(values[np.isfinite(values)])
+    if len(np.unique(values)) <= min(N_BINS, len(values) // 2):  # Then each value is a bin.
+        return column
+    is_number, codes = variable.kind == "number", np.array(variable.special)
+    n_bands = _N_BANDS if is_number else N_BINS // 4
+    quantiles = values[np.linspace(0, len(values) - 1, n_bands + 1).astype(np.int64)]
+    own = guess.test.cutoffs if guess.test else ()
+    edges = np.unique(np.concatenate([quantiles, own, codes, np.nextafter(codes, np.inf)])).tolist()
+    n_fine, bins = N_BINS // n_bands, [str(N_BINS * band) for band in range(len(edges) + 1)]
+    for band, (low, high) in enumerate(pairwise(edges), 1):
+        if is_number and 1e-300 < high - low < 1e300:
+            bins[band] += (
+                f" + FLOOR(({column} - {sql.double(low)}) * {sql.double(n_fine / (high - low))})"
+            )
+    found = search_between(column, [sql.cutoff(variable, edge) for edge in edges], bins, 3)
+    return f"CASE WHEN {column} IS NOT NULL THEN {found} END"

@@ -9,6 +9,7 @@ import pandas as pd
 from ..data.dataset import Dataset
 from ..data.lazy import Lazy
 from ..evaluate.drift import Scored
+from ..export.scores import prepared
 from ..export.sql import DIVIDED, blended_estimates, leaf_of_row, look_up_leaves
 from ..kernels.records import CASES, MEAN, MEDIAN, WEIGHT, Floats, Ints
 from ..learn.options import Options
@@ -19,9 +20,8 @@ from ..parallel import Job
 from ..rules.paths import path_condition
 from .groups import Groups, grouped
 from .population import Population
+from .routing import LEAF, SHARE, with_leaves
 from .tables import LargeTable
-
-_LEAF = "treewidget_leaf"
 
 
 def rows_in(population: Population, model: Model, at: int) -> Lazy:
@@ -38,20 +38,35 @@ def _positions(model: Model, ids: pd.Series) -> Ints:
     return pd.Index(model.structure.ids).get_indexer(pd.Index(ids)).astype(np.int64)
 
 
+def by_leaf(
+    population: Population, rows: Lazy, model: Model, at: int, keys: dict[str, str], job: Job
+) -> Groups:
+    """A node's rows, grouped by leaf, by the target and by more keys."""
+    kept = [*population.outcome_columns, *(f"{v} AS treewidget_{k}" for k, v in keys.items())]
+    keys = {name: f"treewidget_{name}" for name in keys} | {"leaf": LEAF}
+    keys |= {"share": SHARE} if model.structure.blends else {}
+    parts = with_leaves(population, rows, model, at, kept, job)
+    groups = Groups.joined([grouped(population, part, model, keys, job) for part in parts])
+    shares = np.asarray(groups.keys.get("share", 1.0), np.float64)
+    return groups._replace(cases=groups.cases * shares, weights=groups.weights * shares)
+
+
 def recount(
     populations: Sequence[Population], data: Dataset, model: Model, at: int, job: Job
 ) -> Model | None:
     """With exact totals from a node down, by one grouped query of each table.
 
-    None if a split divides some row among its branches, which no such query can count.
+    None if a split divides some row among its branches, and the engine cannot count its parts.
     """
-    structure, end = model.structure, model.structure.end(at)
-    totals, found = np.zeros((2, *model.train.shape)), []
-    for population in populations:
-        leaf = leaf_of_row(model, population.sql(model.variables), at, mark_divided=True)
-        keys = {"leaf": leaf, "test": population.is_test}
-        found.append(grouped(population, rows_in(population, model, at), model, keys, job))
-    groups = Groups.joined(found)
+    structure, at = model.structure, 0 if model.structure.blends else at
+    end = structure.end(at)
+    groups = Groups.joined(
+        [
+            by_leaf(p, rows_in(p, model, at), model, at, {"test": p.is_test}, job)
+            for p in populations
+        ]
+    )
+    totals = np.zeros((2, *model.train.shape))
     if (groups.keys["leaf"] == DIVIDED).any():
         return None
     known, leaves = ~np.isnan(groups.responses), _positions(model, groups.keys["leaf"])
@@ -76,16 +91,16 @@ def recount(
 
 def absolute_errors(populations: Sequence[Population], model: Model, job: Job) -> Floats:
     """Their weighted means on train and test. They need the predictions, so a second query."""
-    sums = np.zeros(2)
+    sums, literals = np.zeros(2), model.estimates[model.structure.leaves, 0].tolist()
     for population in populations:
-        sql = population.sql(model.variables)
-        rows = rows_in(population, model, 0).select("*", f"{leaf_of_row(model, sql)} AS {_LEAF}")
-        literals = list(map(sql.double, model.estimates[model.structure.leaves, 0].tolist()))
-        predicted = look_up_leaves(model, sql, _LEAF, literals)
+        sql, rows = population.sql(model.variables), rows_in(population, model, 0)
+        predicted = look_up_leaves(model, sql, LEAF, list(map(sql.double, literals)))
         error = f"ABS({population.number(model.outcome.name)} - {predicted})"
         figure = {"total": f"SUM({population.weight or 1} * {error})"}
-        found = rows.grouped({"test": population.is_test}, figure).fetch(job)
-        sums += np.bincount(found["test"].astype(int), found["total"], 2)
+        kept = [*population.outcome_columns, f"{population.is_test} AS treewidget_test"]
+        for part in with_leaves(population, rows, model, 0, kept, job):
+            found = part.grouped({"test": "treewidget_test"}, figure).fetch(job)
+            sums += np.bincount(found["test"].astype(int), found["total"], 2)
     return np.asarray(sums / [model.train[0, WEIGHT], model.test[0, WEIGHT] or np.nan])
 
 
@@ -98,16 +113,18 @@ def scored_groups(
         role for role in ("weights", "frequency") if getattr(options, role) not in table.columns
     ]
     population = Population(table, table.rows, options.changed(dict.fromkeys(absent)), "1 = 0")
-    sql = population.sql(model.variables)
-    keys = {"leaf": leaf_of_row(model, sql)} | (
-        {} if by is None else {"period": population.exactly(by)}
-    )
-    blends = blended_estimates(model, sql) if model.structure.blends else []
-    keys |= {f"estimate_{k}": each for k, each in enumerate(blends)}
+    keys = {} if by is None else {"period": population.exactly(by)}
     rows = table.rows.where(f"{population.weight} > 0") if population.weight else table.rows
-    found, responses, cases, weights = grouped(population, rows, model, keys, job)
-    leaves = _positions(model, found["leaf"])
+    if blends := model.structure.blends:  # Then a leaf does not say what a row's answer is.
+        rows, sql = prepared(model.variables, model.structure.used_variables(), rows)
+        keys |= {f"estimate_{k}": each for k, each in enumerate(blended_estimates(model, sql))}
+        groups = grouped(population, rows, model, keys | {"leaf": leaf_of_row(model, sql)}, job)
+    else:
+        groups = by_leaf(population, rows, model, 0, keys, job)
+    found, leaves = groups.keys, _positions(model, groups.keys["leaf"])
     estimates = (
-        found.filter(like="estimate_").to_numpy(np.float64) if blends else model.estimates[leaves]
+        found.filter(like="estimate_").to_numpy(float) if blends else model.estimates[leaves]
     )
-    return Scored(leaves, estimates, cases, weights, responses, found.get("period"))
+    return Scored(
+        leaves, estimates, groups.cases, groups.weights, groups.responses, found.get("period")
+    )

@@ -18,7 +18,8 @@ from ..learn.options import Options
 from ..parallel import Job
 from .tables import HASH, LargeTable
 
-TEST_BITS = 20  # The hash's lowest. The rest decide whether a row is sampled.
+_TEST_BITS, DRAW_BITS = 20, 43  # Of the hash: the lowest hold a row out, and the next sample it.
+DRAW = f"(({HASH} >> {_TEST_BITS}) & {2**DRAW_BITS - 1})"
 _FEW_NUMBERS = 30  # An engine's quick count of distinct values is rough.
 
 
@@ -77,6 +78,12 @@ class Population:
         column, is_text = self.table.quote(name), self.table.rows.types[str(name)] == "text"
         return str(self.sql(()).dialect.text.format(column) if is_text else column)
 
+    @property
+    def outcome_columns(self) -> list[str]:
+        """Those of the target and the sizes."""
+        names = self.options.target, self.options.weights, self.options.frequency
+        return [self.table.quote(name) for name in names if name in self.table.columns]
+
     @cached_property
     def cases(self) -> str | None:
         """None for one each."""
@@ -127,4 +134,4 @@ def _test_condition(table: LargeTable, test: Any) -> str:
             "For a table in an engine, test must be a share between 0 and 1, a boolean column, a "
             f"second table or None, not {shown}."
         )
-    return f"({HASH} & {2**TEST_BITS - 1}) < {round(float(test) * 2**TEST_BITS)}"
+    return f"({HASH} & {2**_TEST_BITS - 1}) < {round(float(test) * 2**_TEST_BITS)}"

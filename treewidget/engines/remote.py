@@ -21,7 +21,7 @@ from ..model.model import Model
 from ..parallel import Job
 from ..search.problem import Problem
 from .counting import where_of
-from .population import TEST_BITS, Population
+from .population import Population
 from .sampling import Drawn, draw
 from .tables import LargeTable, as_large, open_large
 
@@ -192,7 +192,7 @@ class Remote:
         train, test = rows.where(known & ~is_test), rows.where(known & is_test)
         # By hash, so that a node's folds do not depend on which node its rows were fetched for.
         labels = factorize(frame[options.cv])[0] if isinstance(options.cv, str) else None
-        labels = (hashes >> TEST_BITS) % max(len(data.folds), 1) if labels is None else labels
+        labels = hashes % max(len(data.folds), 1) if labels is None else labels
         own = labels[train.rows]
         folds = [train.where(own == fold) for fold in np.unique(own)] if data.folds else []
         return problem_like(

@@ -11,11 +11,10 @@ from ..errors import DataError
 from ..kernels.records import Floats
 from ..parallel import Job
 from ..rules.conditions import Levels
-from .population import TEST_BITS, Population
-from .tables import HASH
+from .population import DRAW, DRAW_BITS, Population
 
 _RARE_SHARE = 0.25  # Of the sample, that is set aside in equal parts for the classes.
-_IS_TEST = "treewidget_test"
+_IS_TEST, _DRAWN = "treewidget_test", "treewidget_draw"
 
 
 class Drawn(NamedTuple):
@@ -43,13 +42,15 @@ def draw(population: Population, size: int, columns: list[str], job: Job, where:
     rates = _rates(np.bincount(strata, census["n"]), size)
     rows = rows.where(population.is_usable)
     if rates.min(initial=1) < 1:
-        rows = rows.where(f"{HASH} <= {_limits(population, classes, rates)}")
+        rows = rows.where(f"{DRAW} <= {_limits(population, classes, rates)}")
     weight = f"{population.weight or 1} AS treewidget_weight"
     quoted = map(population.table.quote, columns)
-    frame = rows.select(*quoted, HASH, f"{population.is_test} AS {_IS_TEST}", weight).fetch(job)
+    frame = rows.select(
+        *quoted, f"{DRAW} AS {_DRAWN}", f"{population.is_test} AS {_IS_TEST}", weight
+    ).fetch(job)
     if rates.min(initial=1) < 1 and not population.table.number:  # Engines keep no order.
-        frame = frame.sort_values(HASH, ignore_index=True)
-    hashes, is_test = frame.pop(HASH).to_numpy(np.int64), frame.pop(_IS_TEST).to_numpy(np.bool_)
+        frame = frame.sort_values(_DRAWN, ignore_index=True)
+    hashes, is_test = frame.pop(_DRAWN).to_numpy(np.int64), frame.pop(_IS_TEST).to_numpy(np.bool_)
     weights, expansions = frame.pop("treewidget_weight").to_numpy(np.float64), np.ones(len(frame))
     if len(frame) < census["n"].sum():  # Each class, on each side, gets its exact weight.
         known = Variable(target, "category", tuple(classes))
@@ -94,8 +95,8 @@ def _rates(sizes: np.ndarray, wanted: int) -> Floats:
 
 
 def _limits(population: Population, classes: list[object], rates: Floats) -> str:
-    """The highest hash that is sampled, for a row's class."""
-    limits = [max(int(rate * 2**63), 2**TEST_BITS) - 1 for rate in rates]
+    """The highest draw that is sampled, for a row's class."""
+    limits = [int(rate * 2**DRAW_BITS) for rate in rates]
     sql = population.sql([Variable(population.options.target, "category", tuple(classes))])
     arms = "".join(
         f" WHEN {sql.write((Levels(0, frozenset([k])),))} THEN {limit}"

@@ -20,6 +20,7 @@ from ..errors import DataError, EngineError
 from ..export.dialects import Sql
 from ..parallel import Job
 
+ROW = "treewidget_row"
 _PROBED_ROWS = 20_000
 _LAST_ROWS = 6
 _CURE = "Save it as plain CSV or as Parquet, or raise sample= so that it is read whole."
@@ -52,7 +53,7 @@ def stage_csv(
     except EngineError as error:
         cause = str(error.__cause__).split("\n")[0].rstrip(".")
         raise DataError(f"{file} cannot be read beyond its first rows: {cause}. {_CURE}") from None
-    staged = replace(cells, native=database.sql("SELECT *, rowid AS treewidget_row FROM staged"))
+    staged = replace(cells, native=database.sql(f"SELECT *, rowid AS {ROW} FROM staged"))
     numbers = [sql.quote(name) for name, column in probe.items() if column.dtype.kind in "if"]
     figures = {"n": "COUNT(*)"} | {f"sum_{i}": f"SUM({name})" for i, name in enumerate(numbers)}
     figures |= {
@@ -60,11 +61,11 @@ def stage_csv(
         for i, name in enumerate(numbers)
     }
     totals = staged.grouped({}, figures).fetch(job).iloc[0]
-    last = staged.where(f"treewidget_row >= {totals['n'] - _LAST_ROWS}").fetch(job).iloc[:, :-1]
+    last = staged.where(f"{ROW} >= {totals['n'] - _LAST_ROWS}").fetch(job).iloc[:, :-1]
     _refuse_summaries(last, probe, totals.filter(like="sum_").to_numpy(np.float64), file)
     whole = {name for i, name in enumerate(numbers) if totals[f"whole_{i}"]}
     final = (f"CAST({name} AS BIGINT) AS {name}" if name in whole else name for name in readings)
-    return staged.select(*final, "treewidget_row"), probe.attrs
+    return staged.select(*final, ROW), probe.attrs
 
 
 def _reading(rows: DuckTable, cell: str, column: pd.Series, file: str, job: Job) -> str:

@@ -13,7 +13,7 @@ from ..data.lazy import DuckTable, Lazy, as_lazy
 from ..errors import EngineError
 from ..export.dialects import Sql
 from ..parallel import Job
-from .staging import stage_csv
+from .staging import ROW, stage_csv
 
 HASH = "treewidget_hash"
 _ROWS_TO_CHOOSE_KEY = 50_000
@@ -41,7 +41,7 @@ class LargeTable:
         """With the column HASH, which every query finds the same, on any number of threads."""
         if self.number:
             salt = seed * 0x9E3779B97F4A7C15 % 2**62
-            return self.rows.select("*", f"{self.rows.hash(f'{self.number} + {salt}')} AS {HASH}")
+            return self.rows.select("*", f"{self.rows.hash(f'{salt} + {self.number}')} AS {HASH}")
         self._key = self._key or self._find_key(job)
         key, repeats = self._key
         if repeats:  # Equal rows would all go one way. They are alike, so any numbering will do.
@@ -56,7 +56,7 @@ class LargeTable:
         enough = (n for n in range(1, len(names)) if head.duplicated(names[:n]).mean() < 1e-4)
         key = list(map(self.quote, names[: next(enough, len(names))]))
         buckets = self.rows.grouped(
-            {"b": f"{self.rows.hash(*key)} % {_N_BUCKETS}"}, {"n": "COUNT(*)"}
+            {"b": f"{self.rows.hash(*key)} & {_N_BUCKETS - 1}"}, {"n": "COUNT(*)"}
         )
         found = buckets.fetch(job)["n"].to_numpy()
         sizes = np.pad(found, (0, _N_BUCKETS - len(found)))
@@ -86,18 +86,19 @@ def open_large(
         if counted.fetch(job)["n"][0] <= most_rows + extra:
             return None
         if files.are_parquet:
-            number = "(CAST(file_index AS BIGINT) << 40) + file_row_number"
-            numbered = database.sql(f"SELECT *, {number} AS treewidget_row FROM {reader}")
-            return LargeTable(DuckTable(numbered, database), list(rows.types), "treewidget_row")
+            first = "CAST(file_index AS BIGINT) << 40 AS treewidget_first"
+            numbered = database.sql(f"SELECT *, {first}, file_row_number AS {ROW} FROM {reader}")
+            number = f"treewidget_first + {ROW}"
+            return LargeTable(DuckTable(numbered, database), list(rows.types), number)
         staged, attrs = stage_csv(rows, files.name, labels, job)
     except (duckdb.Error, EngineError) as error:
         raise files.refusal(error.__cause__ or error) from None
-    return LargeTable(staged, list(staged.types)[:-1], "treewidget_row", attrs)
+    return LargeTable(staged, list(staged.types)[:-1], ROW, attrs)
 
 
 def as_large(frame: pd.DataFrame) -> LargeTable:
     """A small test table, to be counted as the large one beside it is."""
     database = connect()
-    numbered = frame.rename(columns=str).assign(treewidget_row=np.arange(len(frame)))
+    numbered = frame.rename(columns=str).assign(**{ROW: np.arange(len(frame))})
     rows = DuckTable(database.from_df(numbered), database)
-    return LargeTable(rows, list(rows.types)[:-1], "treewidget_row", frame.attrs)
+    return LargeTable(rows, list(rows.types)[:-1], ROW, frame.attrs)

@@ -3,7 +3,7 @@
 import datetime
 import math
 import numbers
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -29,6 +29,7 @@ class Dialect(NamedTuple):
     infinity: str | None = None  # From 'Infinity' or '-Infinity'.
     has_booleans: bool = True
     pick: str | None = None  # From a list of values, and a place in it from 0.
+    long_case: str = "{0}"  # Around a CASE of many arms. The second {} is any column.
     fence: str = ""  # Keeps the engine from copying a subquery's CASE to each use of its column.
 
 
@@ -94,6 +95,9 @@ DIALECTS = {
         *("spark", "NANVL(CAST({} AS DOUBLE), NULL)"),
         timestamp="TIMESTAMP_NTZ {}",
         pick="ARRAY({})[{}]",
+        # The first arm is never taken. Spark cannot fuse ARRAY_SORT into a stage's one method, so
+        # it compiles the CASE apart, in methods that are short enough for Java to optimise.
+        long_case="IF(BIT_COUNT(HASH({1})) > 64, SIZE(ARRAY_SORT(ARRAY({1}))), {0})",
         zoned="TIMESTAMP {}",
         interval="INTERVAL {} MICROSECONDS",
         infinity="CAST({} AS DOUBLE)",
@@ -114,6 +118,9 @@ class Sql(ConditionWriter):
 
         super().__init__(variables)
         self.dialect = _READABLE
+        self.prepared: dict[Hashable, str] | None = (
+            None  # Columns that hold variables as `name` has.
+        )
         if dialect is not None:
             name = str(dialect).lower().replace(" ", "").replace("_", "")
             check_choice("dialect", _ALIASES.get(name, name), DIALECTS)
@@ -134,6 +141,8 @@ class Sql(ConditionWriter):
         return super().write(condition, nested=True)
 
     def name(self, variable: Variable) -> str:
+        if self.prepared and variable.name in self.prepared:
+            return self.prepared[variable.name]
         column: str = self.quote(str(variable.name))
         if variable.from_text:
             double = {"postgres": "DOUBLE PRECISION", "tsql": "FLOAT", "bigquery": "FLOAT64"}

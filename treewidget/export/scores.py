@@ -1,6 +1,6 @@
 """Adding a tree's answers to a table of any kind."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 import narwhals as nw
@@ -8,9 +8,11 @@ import pandas as pd
 
 from ..data.frames import as_frame
 from ..data.lazy import Lazy, as_lazy
+from ..data.variables import Variable
 from ..errors import OptionError
 from ..model import scoring
 from ..model.model import Model
+from .dialects import Sql
 from .names import new_names
 from .sql import scoring_stages
 
@@ -45,9 +47,22 @@ def score(model: Model, data: Any, prefix: str) -> Any:
 
 def score_lazily(model: Model, table: Lazy, prefix: str) -> Lazy:
     scoring.require_columns(model.compact.variables, table.types)
-    for stage in scoring_stages(model, table.dialect, prefix, table.types)[1:]:
-        table = table.select("*", *(f"{value} AS {name}" for name, value in stage))
-    return table
+    rows, sql = prepared(model.variables, model.structure.used_variables(), table)
+    routed, answers = scoring_stages(model, sql, prefix, table.types)
+    rows = rows.select(*map(sql.quote, table.types), *(f"{v} AS {name}" for name, v in routed))
+    return rows.select("*", *(f"{value} AS {name}" for name, value in answers))
+
+
+def prepared(variables: Sequence[Variable], wanted: Iterable[int], table: Lazy) -> tuple[Lazy, Sql]:
+    """With a clean copy of some variables, and the SQL that reads those.
+
+    Else every comparison would look for NaN again.
+    """
+    sql, used = Sql(variables, table.dialect), [variables[at] for at in wanted]
+    names = {variable.name: f"treewidget_value_{i}" for i, variable in enumerate(used)}
+    table = table.select("*", *(f"{sql.name(each)} AS {names[each.name]}" for each in used))
+    sql.prepared = names
+    return table, sql
 
 
 def _columns(model: Model, data: Any, prefix: str, known: Iterable[Hashable]) -> dict[str, Any]:

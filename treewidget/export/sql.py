@@ -19,6 +19,8 @@ from .dialects import Sql
 from .names import new_names
 
 _MOST_NESTED = 8  # SQL Server stops at 10 CASEs, and an older SQLite's parser soon after.
+_DEEPEST_PLAIN = 32
+_SHORT_CASE = 40  # In nodes.
 _FAN_OUT = 16
 _MOST_SPARSE = 8  # Ids per leaf, in a list that is indexed by them.
 DIVIDED = -1  # In place of a leaf, for a row that goes down several branches.
@@ -27,15 +29,15 @@ Columns = Iterable[tuple[str, str]]  # Names and expressions.
 
 
 def to_sql(model: Model, table: str, dialect: str, prefix: str, known: Collection[Hashable]) -> str:
-    return _select(*scoring_stages(model, dialect, prefix, known, "routed."), table)
+    sql = _writer(model, model.structure.used_variables().tolist(), dialect, known)
+    return _select(sql, *scoring_stages(model, sql, prefix, known, "routed."), table)
 
 
 def scoring_stages(
-    model: Model, dialect: str, prefix: str, known: Collection[Hashable], alias: str = ""
-) -> tuple[Sql, Columns, Columns]:
+    model: Model, sql: Sql, prefix: str, known: Collection[Hashable], alias: str = ""
+) -> tuple[Columns, Columns]:
     """The columns that come from a row's values, and those that then come from these."""
     structure, classes = model.structure, model.outcome.classes
-    sql = _writer(model, structure.used_variables().tolist(), dialect, known)
     node, prediction, *others = map(sql.quote, new_names(model, prefix, known))
     chances, label = others[: len(classes)], others[len(classes) :]
     by_leaf = partial(look_up_leaves, model, sql, alias + node)
@@ -50,7 +52,7 @@ def scoring_stages(
     if model.label_texts is not None:
         texts = model.label_texts[structure.leaves]
         answers.append((label[0], by_leaf(list(map(sql.literal, texts)))))
-    return sql, routed, answers
+    return routed, answers
 
 
 def list_to_sql(
@@ -117,6 +119,10 @@ def leaf_of_row(model: Model, sql: Sql, top: int = 0, mark_divided: bool = False
         -(-len(structure).bit_length() // _MOST_NESTED) if len(structure) > 1 << _MOST_NESTED else 1
     )
 
+    # An engine that we run it in nests freely. There the branch of the gaps is left to ELSE.
+    is_plain = sql.prepared is not None and structure.nodes["depth"].max() <= _DEEPEST_PLAIN
+    per_case = 1 if is_plain else per_case
+
     def arms(at: int, given: list[str], depth: int) -> list[str]:
         found, indent = [], "  " * (depth + 1)
         while not structure.is_leaf[at]:
@@ -124,7 +130,8 @@ def leaf_of_row(model: Model, sql: Sql, top: int = 0, mark_divided: bool = False
             if mark_divided and split.divides:
                 met = [*given, sql.write(undecided_condition(split, model.variables))]
                 found.append(f"{indent}WHEN {' AND '.join(met)} THEN {DIVIDED}")
-            at = max(children, key=lambda child: (sizes[child], child))
+            largest = max(children, key=lambda child: (sizes[child], child))
+            at = children[split.fallback] if is_plain else largest
             for branch, child in enumerate(children):
                 if child != at:
                     met = [*given, sql.write(branch_condition(split, branch, model.variables))]
@@ -142,7 +149,10 @@ def leaf_of_row(model: Model, sql: Sql, top: int = 0, mark_divided: bool = False
             return str(structure.ids[at])
         return "\n".join(["CASE", *arms(at, [], depth), "  " * depth + "END"])
 
-    return case(top, 0)
+    if sizes[top] <= _SHORT_CASE:
+        return case(top, 0)
+    column = sql.name(model.variables[structure.split(top).test.variables[0]])
+    return sql.dialect.long_case.format(case(top, 0), column)
 
 
 def look_up_leaves(model: Model, sql: Sql, key: str, values: list[str]) -> str:

@@ -9,6 +9,7 @@ import pandas as pd
 from ..engines.counting import absolute_errors, recount, rows_in
 from ..evaluate.metrics import metrics_table
 from ..export.scores import score_lazily
+from ..kernels.records import CASES
 from ..learn.constraints import enforced
 from ..learn.growth import with_usual_gains
 from ..model.model import Model
@@ -19,6 +20,9 @@ from .study import Study
 
 _DIVIDED = (
     "Rows with gaps are divided among branches, so all figures are estimates from the sample."
+)
+_BLENDED = (
+    "Rows with gaps are divided among branches, so the metrics are estimates from the leaves."
 )
 _MEDIANS = "Medians and absolute deviations are estimates from the sample."
 _KPIS = "The kpis are estimates from the sample."
@@ -31,19 +35,21 @@ def counted(state: State, job: Job) -> State:
     if node is None or study.remote is None:
         return state
     job.begin(f"Counting in {study.remote.populations[0].rows.engine}", 0)
-    at = 0 if _DIVIDED in state.caveat else model.position(node)
+    at = model.position(node)
     exact = recount(study.remote.populations, study.data, model, at, job)
     caveats = [_MEDIANS] * model.objective.by_median + [_KPIS] * bool(study.kpis)
     if exact is None:
         sampled = study.count(model.structure, study.data.train, study.data.test, job)
         whole = estimated(replace(state, model=replace(sampled, labels=model.labels)), 0)
         return replace(whole, uncounted=None, caveat=_DIVIDED)
+    cases = exact.train[:, CASES]
+    is_divided = exact.structure.blends and not np.allclose(cases, cases.round(), 0)
     monotone = _kept_monotone(exact, study)
     return replace(
         state,
         model=with_usual_gains(monotone, study.problem),
         uncounted=None,
-        caveat=" ".join(caveats),
+        caveat=" ".join(caveats + [_BLENDED] * is_divided),
         remark=state.remark if monotone is exact else _MONOTONE,
     )
 
@@ -66,7 +72,7 @@ def refitted(state: State, job: Job) -> State:
 
 def metrics_of(state: State, job: Job) -> pd.DataFrame:
     table, remote = metrics_table(state.model, state.study.data), state.study.remote
-    if "mae" in table.index and remote and not remote.is_whole and _DIVIDED not in state.caveat:
+    if "mae" in table.index and remote and not remote.is_whole and "divided" not in state.caveat:
         table.loc["mae"] = absolute_errors(remote.populations, state.model, job)
     return table
 

@@ -1,4 +1,4 @@
-import { count, number, percent } from "../format";
+import { compact, count, number, percent } from "../format";
 import type { Side } from "../protocol";
 import { useStore } from "../store";
 
@@ -14,9 +14,9 @@ export function SideBar({ on, side }: { on: "train" | "test"; side: Side }) {
   return (
     <div class="tw-side">
       <div class="tw-side-text">
-        <span class={`tw-${on}`}>
+        <span class={`tw-${on}`} title={count(cases)}>
           {view.estimated && "≈"}
-          {count(cases)}
+          {cases < 1e6 ? count(cases) : compact(cases)}
         </span>
         {shown !== null && (
           <span>

@@ -1,0 +1,53 @@
+"""Giving each of an engine's rows its leaf."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..data.files import connect
+from ..data.lazy import DuckTable, Lazy
+from ..export.scores import prepared
+from ..export.sql import leaf_of_row
+from ..model.model import Model
+from ..model.routing import spread
+from ..model.scoring import encode
+from ..parallel import Job
+from .population import Population
+
+LEAF, SHARE = "treewidget_leaf", "treewidget_share"
+# DuckDB pays for every arm of a CASE in each of its vectors, and the kernel only for a row's own.
+_MOST_NODES_IN_DUCKDB = 200
+
+
+def with_leaves(
+    population: Population, rows: Lazy, model: Model, at: int, kept: list[str], job: Job
+) -> Iterator[Lazy]:
+    """Tables of the `kept` expressions, with LEAF and SHARE. The rows are those of one node."""
+    structure = model.structure
+    if isinstance(rows, DuckTable) and (
+        structure.end(at) - at > _MOST_NODES_IN_DUCKDB or structure.blends
+    ):
+        yield from _routed_here(population, rows, model, kept, job)
+    else:
+        rows, sql = prepared(model.variables, structure.subtree(at).used_variables(), rows)
+        leaf = leaf_of_row(model, sql, at, mark_divided=True)
+        yield rows.select(*kept, f"{leaf} AS {LEAF}", f"1 AS {SHARE}")
+
+
+def _routed_here(
+    population: Population, rows: DuckTable, model: Model, kept: list[str], job: Job
+) -> Iterator[Lazy]:
+    """DuckDB is in this process, so its rows can stream through the kernel at no cost in memory."""
+    compact, database = model.compact, connect()
+    names = [f"treewidget_{i}" for i in range(len(compact.variables))]
+    columns = (population.table.quote(str(each.name)) for each in compact.variables)
+    selected = rows.select(*kept, *map("{} AS {}".format, columns, names))
+    yield selected.head(0).select("*", f"0 AS {LEAF}", f"1 AS {SHARE}")  # There may be no batch.
+    for batch in selected.batches(job):
+        inputs = batch.select(names).rename_columns([str(each.name) for each in compact.variables])
+        values = np.array(encode(compact.variables, inputs)[0]).reshape(len(names), len(batch))
+        places, leaves, shares = spread(compact.structure, values, np.arange(len(batch)), job)
+        batch = batch.drop_columns(names)
+        batch = batch if len(places) == len(batch) and shares.min() == 1 else batch.take(places)
+        batch = batch.append_column(LEAF, [compact.structure.ids[leaves]])
+        yield DuckTable(database.from_arrow(batch.append_column(SHARE, [shares])), database)
