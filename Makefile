@@ -5,13 +5,23 @@ BIN := $(CURDIR)/.venv/bin
 BUNDLE := treewidget/widget/static/widget.js
 JS_SOURCES := $(shell find js/src -type f) js/build.js js/package-lock.json
 
-.PHONY: notebook test lint format protocol benchmark
+KERNEL_TESTS := $(addprefix tests/,challengers fuzz kernels learn model search)
+
+.PHONY: notebook test test-kernels test-others lint format protocol benchmark
 
 notebook: .venv/has-notebook $(BUNDLE)
 	$(BIN)/jupyter lab $(if $(filter 0,$(shell id -u)),--allow-root) notebooks/quickstart.ipynb
 
+# The browser's tests come last and alone, since a busy machine makes them slow and unsteady.
 test: lint
-	$(BIN)/pytest
+	$(MAKE) --jobs=2 test-kernels test-others
+	$(BIN)/pytest tests/browser
+
+test-kernels:
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -p no:cacheprovider $(KERNEL_TESTS)
+
+test-others:
+	$(BIN)/pytest -q $(addprefix --ignore=,tests/browser $(KERNEL_TESTS))
 
 lint: .venv/has-test js/node_modules/.has-tools $(BUNDLE)
 	$(BIN)/ruff check .

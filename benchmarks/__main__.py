@@ -10,6 +10,7 @@ from .engines import large_table, spark_scoring
 from .exports import exports
 from .growth import cross_validation, families, full_trees, variants
 from .lookahead import lookahead
+from .shapes import scaling, settings, shapes
 from .start_up import memory, start_up
 
 BENCHMARKS = [
@@ -18,6 +19,9 @@ BENCHMARKS = [
     variants,
     families,
     exports,
+    shapes,
+    settings,
+    scaling,
     start_up,
     memory,
     clicks,

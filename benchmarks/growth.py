@@ -6,7 +6,7 @@ from treewidget import TreeExplorer
 
 from . import peers
 from .tables import flights, synthetic
-from .timing import race, race_heading, seconds
+from .timing import race, race_heading, row, seconds
 
 UNPRUNED = {"test": None, "cv": None}
 
@@ -25,6 +25,9 @@ def full_trees():
         time = ours(frame, **UNPRUNED)
         race(name, time, "scikit-learn", seconds(partial(peers.scikit_learn, frame)))
         race(name, time, "XGBoost `exact`", seconds(partial(peers.xgboost_exact, frame)))
+        n_leaves = TreeExplorer(frame, "y", **UNPRUNED).tree.n_leaves
+        race(name, time, "LightGBM", seconds(partial(peers.lightgbm_tree, frame, n_leaves)))
+    row("5,000 x 20, the default call", f"{ours(synthetic(5000)):.3g} s", "", "", "")
 
 
 def cross_validation():

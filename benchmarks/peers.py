@@ -43,6 +43,14 @@ def xgboost_exact(frame):
     return xgboost.train(options, xgboost.DMatrix(numbered(frame), frame["y"]), num_boost_round=1)
 
 
+def lightgbm_tree(frame, n_leaves):
+    """It is approximate: it searches 255 bins of each column."""
+    import lightgbm
+
+    options = {"num_leaves": n_leaves, "max_depth": 30, "min_data_in_leaf": 7, "verbose": -1}
+    return lightgbm.train(options, lightgbm.Dataset(numbered(frame), frame["y"]), num_boost_round=1)
+
+
 def rpart_seconds(frame):
     """By R's own clock, without starting R or reading the file."""
     with tempfile.TemporaryDirectory() as folder:

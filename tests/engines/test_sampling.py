@@ -161,3 +161,22 @@ def test_a_query_can_be_cancelled(engine, request):
     assert table.turn.acquire(timeout=30), "The query is still running."
     table.turn.release()
     assert len(table.head(3).fetch(Job())) == 3
+
+
+@pytest.mark.parametrize("column", ["to_days(age)", "md5((age // 8)::TEXT)::UUID"])
+def test_duckdbs_own_types(column):
+    ages = duckdb.connect().sql("SELECT range AS id, (range % 73)::INT AS age FROM range(9000)")
+    rows = ages.project(f"id, {column} AS z, age >= 40 AS y")
+    explorer = TreeExplorer(rows, "y", exclude=["id"], sample=1000)
+    assert explorer.metrics().at["accuracy", "test"] == 1
+    assert np.array_equal(explorer.tree.predict(rows.df()), rows.df()["y"])
+
+
+def test_a_table_that_changes_is_counted_afresh():
+    database = duckdb.connect()
+    database.from_arrow(TABLE).to_table("rows")
+    explorer = TreeExplorer(database.table("rows"), "y", sample=1000, grow=False)
+    low, _ = explorer.split(0, "price", at=50)
+    database.execute("UPDATE rows SET y = 'yes'")
+    explorer.split(low, "price", at=20)
+    assert set(explorer.rules()["p_yes"]) == {1} and "has changed" in explorer.notices[-1]

@@ -10,7 +10,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from sklearn.base import clone, is_classifier
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.estimator_checks import check_estimator
@@ -42,6 +42,7 @@ ESTIMATORS = [
 ]
 EXPECTED_FAILURES = {
     "check_sample_weight_equivalence_on_dense_data": "Sizes, folds and draws count rows.",
+    "check_sample_weight_equivalence_on_sparse_data": "The same.",
     "check_dtype_object": "A cell that holds a dict is refused, since it cannot be a level.",
 }
 every = pytest.mark.parametrize("estimator", ESTIMATORS, ids=lambda each: repr(each)[:44])
@@ -102,6 +103,12 @@ def test_the_tree_is_the_explorers(options):
     assert fitted.tree_ == TreeExplorer(frame, "Status", test=None, **options).tree
     assert np.array_equal(fitted.predict(frame), fitted.tree_.predict(frame))
     assert fitted.feature_importances_.sum() == pytest.approx(1)
+
+
+def test_folds_may_be_scikit_learns():
+    x, y = raw(TreeClassifier())
+    by_labels = TreeClassifier(cv=np.arange(300) // 100).fit(x, y).tree_
+    assert TreeClassifier(cv=KFold(3)).fit(x, y).tree_ == by_labels
 
 
 def test_no_estimator_guesses_the_kind():

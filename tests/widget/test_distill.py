@@ -47,3 +47,9 @@ def test_significance_sees_an_effect_that_no_cutoff_shows():
         for method in ("cart", "significance")
     )
     assert cart[0] == "a" and set(by_pairs[:2]) == {"c", "d"}
+
+
+def test_an_id_is_no_predictor_although_its_rows_are_copied():
+    frame = pd.DataFrame({"x": np.arange(200), "id": [f"c{i}" for i in range(200)]})
+    explorer = distill(lambda rows: rows["x"] % 50 > 20, frame, n_samples=2000)
+    assert list(explorer.importance()["variable"]) == ["x"]

@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[2]
 FIRST_PAGE = {"page": 0, "sort": None, "descending": False}
 
 
-def ask(explorer, name, revision=None, **arguments):
+def ask(explorer, name, /, revision=None, **arguments):
     """Send a request as the browser does, and return the reply."""
     replies = []
     explorer.send = lambda content, buffers=None: replies.append(

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 
 from tests.tables import credit, random_table
@@ -21,6 +22,10 @@ def test_challengers_learn_from_the_training_rows_and_are_scored_on_the_test_row
         auc = roc_auc_score(frame["Status"][test] == "bad", chances[:, 0].round(12))
         assert table.at[name, "test_auc"] == pytest.approx(auc)
         assert np.array_equal(twin.challenger(name).predict_proba(frame[test]), chances), name
+    for name in ("boosting", "pvm rules"):  # Their parameters make them again.
+        fitted, train = explorer.challenger(name), frame[~test]
+        again = clone(fitted).fit(train.drop(columns="Status"), train["Status"])
+        assert np.array_equal(again.predict_proba(train), fitted.predict_proba(train)), name
     explorer.prune(0)
     changed = explorer.challengers().set_index("model")["test_auc"] != table["test_auc"]
     assert list(table.index[changed]) == ["tree", "c45 rules"]

@@ -24,7 +24,7 @@ class Metric:
 
     def new_space(self) -> exemplars.Space:
         first = np.where(self._sizes, np.cumsum(self._sizes) - self._sizes, NONE)
-        return exemplars.Space(first, self.profiles, np.empty(self._sizes.max(initial=0)))
+        return exemplars.Space(first, self.profiles.copy(), np.empty(self._sizes.max(initial=0)))
 
     def points(self, values: Floats) -> Floats:
         """A category's gaps become its last level, and special codes become gaps."""

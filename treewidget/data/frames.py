@@ -5,6 +5,7 @@ from collections.abc import Collection, Hashable
 from typing import Any
 
 import narwhals as nw
+import numpy as np
 import pandas as pd
 
 from ..errors import DataError, some
@@ -22,6 +23,21 @@ def _wrapped(data: Any) -> Any:
     except nw.exceptions.DuplicateError as error:
         raise DataError(f"The table has duplicate column names. {error}") from None
     return frame if isinstance(frame, nw.DataFrame | nw.LazyFrame) else None
+
+
+def _with_durations(table: Any) -> Any:
+    """DuckDB's intervals have months and days, which it compares as 30 days and 24 hours."""
+    import pyarrow as pa
+
+    for at, column in enumerate(table.columns):
+        if column.type == pa.month_day_nano_interval() and len(column):
+            array = column.combine_chunks()
+            parts = np.frombuffer(array.buffers()[1], "i4,i4,i8", len(array), 16 * array.offset)
+            days = 30 * parts["f0"].astype(np.int64) + parts["f1"]
+            lacking = array.is_null().to_numpy(zero_copy_only=False)
+            own = pa.array(days * 86_400_000_000 + parts["f2"] // 1000, pa.duration("us"), lacking)
+            table = table.set_column(at, table.column_names[at], own)
+    return table
 
 
 def as_frame(
@@ -44,6 +60,7 @@ def as_frame(
         if only is not None:
             frame = frame.select([name for name in names if name in only] or names[:1])
         table = (frame.collect() if isinstance(frame, nw.LazyFrame) else frame).to_arrow()
+        table = _with_durations(table)
         # Integers with gaps stay integers, so that large ones and the labels of classes are kept.
         data = table.to_pandas(integer_object_nulls=True, date_as_object=False)
     if data.columns.has_duplicates:

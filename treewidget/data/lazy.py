@@ -91,7 +91,7 @@ class Lazy(ABC):
         except Exception as error:  # A lost connection comes in any type, from any layer.
             cause = " ".join(str(error).split("\n\n")[0].split())[:400].rstrip(".")
             raise EngineError(
-                f"{self.engine} could not read the table: {cause or type(error).__name__}."
+                f"{self.engine} could not read the table: {cause or 'its session has ended'}."
             ) from error
 
     @abstractmethod

@@ -3,6 +3,7 @@
 import datetime
 import math
 import numbers
+import uuid
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
@@ -239,7 +240,8 @@ def factorize(column: pd.Series) -> tuple[Ints, list[Any]]:
             f"Column {column.name!r} holds lists or other values that cannot be levels. "
             "Leave it out with exclude=."
         ) from None
-    return codes, [each.item() if isinstance(each, np.generic) else each for each in found.tolist()]
+    levels = [each.item() if isinstance(each, np.generic) else each for each in found.tolist()]
+    return codes, [str(each) if isinstance(each, uuid.UUID) else each for each in levels]
 
 
 def in_order(levels: list[Any], column: pd.Series) -> list[Any]:

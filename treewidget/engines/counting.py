@@ -11,7 +11,7 @@ from ..data.lazy import Lazy
 from ..evaluate.drift import Scored
 from ..export.scores import prepared
 from ..export.sql import DIVIDED, blended_estimates, leaf_of_row, look_up_leaves
-from ..kernels.records import CASES, MEAN, MEDIAN, WEIGHT, Floats, Ints
+from ..kernels.records import MEAN, MEDIAN, WEIGHT, Floats, Ints
 from ..learn.options import Options
 from ..model.model import Model
 from ..model.scoring import require_columns
@@ -76,7 +76,7 @@ def recount(
         sample = groups.sample.where(known & (groups.keys["test"].to_numpy(np.int64) == side))
         totals[side] = total_up(structure, rows, sample, leaves[sample.rows], model.objective)
     before = np.array([model.train, model.test])
-    if at and not np.allclose(totals[:, at, CASES], before[:, at, CASES], 0, 0.01):
+    if at and not np.allclose(totals[:, at, :MEDIAN], before[:, at, :MEDIAN], 1e-7, 1e-7):
         return recount(populations, data, model, 0, job)  # The table has changed.
     if model.objective.by_median:  # These stay the sample's.
         sampled, scale = (

@@ -43,7 +43,8 @@ class Remote:
     populations: list[Population]  # The data's, and perhaps a second table's of test rows.
     options: Options
     n_rows: int
-    cases_per_weight: float
+    n_cases: float
+    weight: float
     is_whole: bool  # Then the sample has every row, and its figures are exact.
     _fetched: list[Fetched] = field(default_factory=list, init=False)
     _fetching: threading.Lock = field(default_factory=threading.Lock, init=False)
@@ -67,12 +68,15 @@ class Remote:
         first, *second = drawn
         if not len(first.frame):
             raise DataError("data has no rows with a target and a weight above zero.")
-        n_rows = sum(each.n_rows for each in drawn)
+        n_rows, n_cases, weight = (
+            sum(getattr(each, name) for each in drawn) for name in ("n_rows", "n_cases", "weight")
+        )
         remote = Remote(
             populations,
             options,
             n_rows,
-            first.cases_per_weight,
+            n_cases,
+            weight,
             all(each.is_whole for each in drawn),
         )
         if not (remote.is_whole or np.ndim(options.cv) == 0):
@@ -126,7 +130,7 @@ class Remote:
             slice(at + bool(at), model.structure.end(at)),
         )
         for totals in (train, test):
-            totals[below, CASES] = np.round(totals[below, WEIGHT] * self.cases_per_weight)
+            totals[below, CASES] = np.round(totals[below, WEIGHT] * self.n_cases / self.weight)
         return replace(model, train=train, test=test)
 
     def pooled(self) -> "Remote":

@@ -24,7 +24,8 @@ class Drawn(NamedTuple):
     expansions: Floats  # By row: what its weight is multiplied by.
     n_rows: int  # The usable rows that it stands for.
     n_unusable: int
-    cases_per_weight: float
+    n_cases: float
+    weight: float
 
     @property
     def is_whole(self) -> bool:
@@ -60,7 +61,7 @@ def draw(population: Population, size: int, columns: list[str], job: Job, where:
         expansions = whole[cells] / np.bincount(cells, weights, n_cells)[cells]
     frame.attrs = population.table.attrs
     n_rows, cases, weight = census[["n", "cases", "weight"]].sum()
-    return Drawn(frame, is_test, hashes, expansions, int(n_rows), n_unusable, cases / (weight or 1))
+    return Drawn(frame, is_test, hashes, expansions, int(n_rows), n_unusable, cases, weight)
 
 
 def _census(population: Population, rows: Lazy, job: Job) -> pd.DataFrame:

@@ -50,11 +50,21 @@ class LargeTable:
 
     def _find_key(self, job: Job) -> tuple[list[str], bool]:
         """A few columns that tell the rows apart, since every query must read them."""
-        flat = [name for name in self.columns if self.rows.types[name] != "nested"]
-        head = self.rows.select(*map(self.quote, flat)).head(_ROWS_TO_CHOOSE_KEY).fetch(job)
-        names = sorted(flat, key=lambda name: -head[name].nunique())[:_MOST_KEY_COLUMNS]
-        enough = (n for n in range(1, len(names)) if head.duplicated(names[:n]).mean() < 1e-4)
-        key = list(map(self.quote, names[: next(enough, len(names))]))
+        # An engine's sums differ in their last bits from run to run, so floats lose those first.
+        types, forms = self.rows.types, {"float": "TRY_CAST({} AS FLOAT)"}
+        flat = [
+            forms.get(types[name], "{}").format(self.quote(name))
+            for name in self.columns
+            if types[name] != "nested"
+        ]
+        columns = (f"{each} AS k{i}" for i, each in enumerate(flat))
+        head = (
+            self.rows.select(*columns).head(_ROWS_TO_CHOOSE_KEY).fetch(job).set_axis(flat, axis=1)
+        )
+        exact_first = sorted(flat, key=lambda each: each.startswith("TRY_CAST"))
+        best = sorted(exact_first, key=lambda each: -head[each].nunique())[:_MOST_KEY_COLUMNS]
+        enough = (n for n in range(1, len(best)) if not head.duplicated(best[:n]).any())
+        key = best[: next(enough, len(best))]
         buckets = self.rows.grouped(
             {"b": f"{self.rows.hash(*key)} & {_N_BUCKETS - 1}"}, {"n": "COUNT(*)"}
         )
@@ -62,7 +72,7 @@ class LargeTable:
         sizes = np.pad(found, (0, _N_BUCKETS - len(found)))
         if sizes.var() <= _MOST_CLUMPING * sizes.mean():
             return key, False
-        return list(map(self.quote, flat)), True
+        return flat, True
 
 
 def open_large(
@@ -85,6 +95,10 @@ def open_large(
         counted = rows.head(most_rows + extra + 1).grouped({}, {"n": "COUNT(*)"})
         if counted.fetch(job)["n"][0] <= most_rows + extra:
             return None
+        if files.are_parquet and {"file_index", "file_row_number"} & set(
+            map(str.lower, rows.types)
+        ):
+            return LargeTable(rows, list(rows.types))  # They hide DuckDB's own numbers.
         if files.are_parquet:
             first = "CAST(file_index AS BIGINT) << 40 AS treewidget_first"
             numbered = database.sql(f"SELECT *, {first}, file_row_number AS {ROW} FROM {reader}")

@@ -67,6 +67,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
                 raise OptionError("Give either sample_weight or weights=, not both.")
             options["weights"] = _free_name("sample_weight", frame)
             columns[options["weights"]] = _weights(sample_weight, len(frame))
+        options["cv"] = _fold_labels(options["cv"], frame, columns[target])
         table = frame.copy(deep=False)
         for key, column in columns.items():
             table[key] = column
@@ -149,6 +150,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             if (name := content["estimator"]) != cls.__name__:
                 raise DataError(f"That file holds a {name!r}. Open it with {name}.load.")
             estimator, model = cls(**from_json(content["parameters"])), saved.read(content["model"])
+            Options(None).changed({"n_jobs": estimator.n_jobs})  # The one that scoring reads.
             is_classifier = isinstance(estimator, Classifier)
             require(isinstance(model, estimator._holds), "it holds another kind of model")
             require(bool(model.outcome.classes) == is_classifier, "its target is of another kind")
@@ -239,6 +241,17 @@ def _one_per_row(y: Any, frame: pd.DataFrame, estimator: Estimator) -> NDArray[A
     if n_gaps := int(pd.isna(column).sum()):
         raise DataError(f"y contains NaN: {n_gaps:,} of its values are missing. Drop those rows.")
     return column
+
+
+def _fold_labels(cv: Any, frame: pd.DataFrame, y: Any) -> Any:
+    """From one of scikit-learn's splitters, or its pairs of row numbers. Else `cv` as it is."""
+    is_pairs = isinstance(cv, list) and cv and isinstance(cv[0], tuple | list)
+    if isinstance(cv, str) or not (is_pairs or hasattr(cv, "split")):
+        return cv
+    labels = np.full(len(frame), np.nan)
+    for fold, (_, held) in enumerate(cv if is_pairs else cv.split(frame, y)):
+        labels[held] = fold
+    return labels
 
 
 def _weights(sample_weight: Any, n_rows: int) -> Floats:

@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -16,7 +17,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # numba checks only a function's own file, so its cache goes stale when a callee changes.
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-_DIGEST = hashlib.sha256(_SOURCES).hexdigest()[:10]
+_CHECKS = os.environ.get("NUMBA_BOUNDSCHECK", "")  # Nor does it see that this is turned on.
+_DIGEST = hashlib.sha256(_SOURCES + _CHECKS.encode()).hexdigest()[:10]
 
 compiling = threading.Event()
 """Set while a kernel is being compiled rather than loaded from the cache."""

@@ -26,6 +26,7 @@ _BLENDED = (
 )
 _MEDIANS = "Medians and absolute deviations are estimates from the sample."
 _KPIS = "The kpis are estimates from the sample."
+_CHANGED = "The table has changed since it was sampled. The counts are of it as it is now."
 _MONOTONE = "Splits that break monotone on the whole table were pruned."
 
 
@@ -45,12 +46,16 @@ def counted(state: State, job: Job) -> State:
     cases = exact.train[:, CASES]
     is_divided = exact.structure.blends and not np.allclose(cases, cases.round(), 0)
     monotone = _kept_monotone(exact, study)
+    has_changed = not np.isclose(
+        exact.train[0, CASES] + exact.test[0, CASES], study.remote.n_cases, 0, 0.5
+    )
+    remarks = [state.remark, _MONOTONE * (monotone is not exact), _CHANGED * has_changed]
     return replace(
         state,
         model=with_usual_gains(monotone, study.problem),
         uncounted=None,
         caveat=" ".join(caveats + [_BLENDED] * is_divided),
-        remark=state.remark if monotone is exact else _MONOTONE,
+        remark=" ".join(filter(None, remarks)),
     )
 
 

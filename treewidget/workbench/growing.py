@@ -104,7 +104,11 @@ def with_old_splits(new: Model, old: Model, at: int, study: Study, job: Job) -> 
         here = new.position(node)
         search = study.node(new, here)
         branch = search.count(old.structure.subtree(donor), job)
-        new = new.grafted(here, with_usual_gains(branch, study.problem))
+        if len(search.train):
+            branch = with_usual_gains(branch, study.problem)
+        else:
+            branch = replace(branch, structure=branch.structure.with_fields(gain=0.0))
+        new = new.grafted(here, branch)
         new = new.annotated(
             here, **{name: old.structure.nodes[name][donor] for name in ("locked", "label")}
         )

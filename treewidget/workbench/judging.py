@@ -165,6 +165,10 @@ class Judging(Reading):
         state = self._state
         if isinstance(row, pd.Series | dict):
             return explain(state, pd.DataFrame([row]))
+        if state.study.remote and not is_table(row):
+            raise OptionError(
+                "The rows of a table in an engine have no labels. Give the row itself."
+            )
         for source in (state.study.data.source, state.study.data.second_source):
             if source is not None and isinstance(row, Hashable) and row in source.index:
                 return explain(

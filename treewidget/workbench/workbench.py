@@ -131,7 +131,7 @@ class Workbench(Judging):
     def unlock(self, node: int) -> None:
         self._call("unlock", node=node)
 
-    def label(self, node: int, text: str | None) -> None:
+    def label(self, node: int, text: str | None = None) -> None:
         """Name a leaf or its action, or all the leaves below a node. None takes the name away."""
         self._call("label", node=node, text=text)
 

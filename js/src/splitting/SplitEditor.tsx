@@ -268,7 +268,7 @@ function PreviewTable({ cards, stale }: { cards: Card[]; stale: boolean }) {
             <th scope="col" class="tw-text">
               Preview
             </th>
-            <th scope="col">cases</th>
+            <th scope="col">{useStore().view.value.sampled && "≈ "}cases</th>
             {heading("train")}
             {view.has_test && heading("test")}
           </tr>

@@ -1,0 +1,71 @@
+"""Seeded runs of random edits, with what must hold after each."""
+
+import contextlib
+
+import duckdb
+import numpy as np
+import pytest
+
+from tests.tables import PREDICTORS, random_table
+from treewidget import OptionError, Tree, TreeExplorer
+
+SETTINGS = [
+    {"missing": "surrogate"},
+    {"method": "c45"},
+    {"method": "chaid", "special": {"tied": [1]}},
+    {"missing": "branch", "weights": "w", "frequency": "f"},
+    {"method": "oblique", "monotone": {"smooth": 1}},
+]
+
+
+def random_edit(explorer, random):
+    def pick(values):
+        return values[random.integers(len(values))]
+
+    node, sizes = pick(explorer.nodes()["node"].tolist()), explorer.pruning_sequence()["leaves"]
+    method = pick([None, "cart", "chaid", "significance"])
+    edits = [
+        lambda: explorer.split(node, method=method),
+        lambda: explorer.split(node, pick(PREDICTORS), missing=pick([None, 0, "branch"])),
+        lambda: explorer.split(node, "smooth", at=random.normal(size=2), keep=pick([True, False])),
+        lambda: explorer.split(node, "text", groups=[["L00", "L03"], ["L01"], ["L02", "L04"]]),
+        lambda: explorer.grow(node, depth=pick([None, 1, 2]), method=method),
+        lambda: explorer.prune(node),
+        lambda: pick([explorer.lock, explorer.unlock])(node),
+        lambda: explorer.label(node, pick(["it's", None])),
+        lambda: explorer.select_subtree(pick(sizes.tolist())),
+        lambda: explorer.configure(**pick([{"max_depth": 3}, {"random_state": 1}, {"cv": 3}])),
+    ]
+    pick(edits)()
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_any_run_of_edits_keeps_one_answer_and_can_be_undone(seed, tmp_path):
+    random, n_classes = np.random.default_rng(seed), 2 if seed < 5 else 3 * (seed % 5 in (1, 2))
+    frame, options = random_table(seed, 300, n_classes, gaps=0.1), SETTINGS[seed % 5]
+    options = options | {"features": PREDICTORS, "positive": "c1" if n_classes else None}
+    explorer = TreeExplorer(frame, "y", **options)
+    trees, at = [explorer.tree], 0
+    explorer.on_change(lambda tree: heard.append(tree))
+    for _ in range(25):
+        heard, step = [], random.choice(["edit", "undo", "redo"], p=[0.7, 0.2, 0.1])
+        if step == "edit":
+            with contextlib.suppress(OptionError):
+                random_edit(explorer, random)
+            if heard:
+                trees[at + 1 :], at = heard, at + 1
+        elif getattr(explorer, step)():
+            at += 1 if step == "redo" else -1
+        tree = explorer.tree
+        assert tree == trees[at]  # So a refused edit changed nothing.
+
+        tree.save(tmp_path / "tree.json")
+        assert Tree.load(tmp_path / "tree.json") == tree
+        nodes = explorer.nodes().set_index("node")
+        below = nodes.groupby("parent")[["n_train", "n_test"]].sum()
+        assert np.allclose(below, nodes.loc[below.index, ["n_train", "n_test"]])
+        scored = tree.score(duckdb.from_df(frame)).df()
+        assert np.array_equal(scored["node"], tree.apply(scored))
+    twin = TreeExplorer(frame, "y", **options)
+    exec(explorer.script(), {"explorer": twin})
+    assert twin.tree == explorer.tree
