@@ -1,6 +1,7 @@
 """Deciding what a column of text really holds: numbers, dates, booleans, or text."""
 
 import re
+from collections import Counter
 from collections.abc import Hashable
 from typing import Any
 
@@ -50,17 +51,19 @@ TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 
 
 def _mostly(pattern: re.Pattern[str], texts: list[str]) -> bool:
-    texts = [
-        text
-        for text in texts
+    counts = {
+        text: count
+        for text, count in Counter(texts).items()
         if text and text.casefold() not in GAPS_AMONG_NUMBERS and text[0] != "#"
-    ]
-    return bool(texts) and sum(bool(pattern.fullmatch(t)) for t in texts) >= _MOSTLY * len(texts)
+    }
+    n_matching = sum(count for text, count in counts.items() if pattern.fullmatch(text))
+    return bool(counts) and n_matching >= _MOSTLY * sum(counts.values())
 
 
 def sample_of(column: pd.Series) -> list[str]:
     spaced = column.iloc[:: len(column) // _LOOKED_AT + 1].dropna()
-    return [str(each).strip() for each in (spaced if len(spaced) else column.dropna()[:_LOOKED_AT])]
+    spaced = spaced if len(spaced) else column.dropna()[:_LOOKED_AT]
+    return [str(each).strip() for each in spaced.tolist()]
 
 
 def holds_dates(sample: list[str]) -> bool:
@@ -72,7 +75,9 @@ def holds_numbers(sample: list[str]) -> bool:
     if holds_dates(sample):
         return False
     if not _mostly(_NUMBER_LIKE, sample):  # With a unit, a few values are as likely to be labels.
-        units = {found[1] or found[2] for each in sample if (found := _WITH_UNIT.fullmatch(each))}
+        units = {
+            found[1] or found[2] for each in set(sample) if (found := _WITH_UNIT.fullmatch(each))
+        }
         return len(units) == 1 and len(set(sample)) > 12 and _mostly(_WITH_UNIT, sample)
     n_codes = sum(bool(_CODE.fullmatch(each)) for each in sample)
     return n_codes == 0 or (n_codes < 0.02 * len(sample) and max(map(len, sample)) < 4)

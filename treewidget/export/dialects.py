@@ -4,7 +4,7 @@ import datetime
 import math
 import numbers
 from collections.abc import Hashable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -125,7 +125,9 @@ class Sql(ConditionWriter):
             name = str(dialect).lower().replace(" ", "").replace("_", "")
             check_choice("dialect", _ALIASES.get(name, name), DIALECTS)
             self.dialect = DIALECTS[_ALIASES.get(name, name)]
-        generate = Grammar.get_or_raise(self.dialect.sqlglot).generator().generate
+        generate = partial(
+            Grammar.get_or_raise(self.dialect.sqlglot).generator().generate, copy=False
+        )
         self.quote = cache(lambda name: generate(exp.to_identifier(_checked(name), quoted=True)))
         national = "N" * (self.dialect.sqlglot == "tsql")
         # Spark puts a setting or an environment variable in place of ${name}, even in a string.

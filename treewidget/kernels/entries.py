@@ -51,10 +51,15 @@ def count_ones(entries: Ints) -> int:
 
 @helper
 def count_present(entries: Ints) -> int:
-    n_present = len(entries)
-    while n_present > 0 and rank_of(entries[n_present - 1]) == MISSING_RANK:
-        n_present -= 1
-    return n_present
+    low = high = len(entries)
+    if high and rank_of(entries[high - 1]) == MISSING_RANK:
+        low = 0
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (
+            (low, middle) if rank_of(entries[middle]) == MISSING_RANK else (middle + 1, high)
+        )
+    return low
 
 
 @kernel

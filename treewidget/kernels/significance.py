@@ -16,7 +16,7 @@ from .records import NONE, TIE, ZERO, Floats, Grower, Ints, Output, Search
 from .search import search_variable
 
 N_PAIRS = 8192
-_PAIRS_PER_ROW = 16
+_PAIRS_PER_ROW = 6
 
 
 class Pairs(NamedTuple):

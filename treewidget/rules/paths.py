@@ -1,6 +1,7 @@
 """The conditions of a tree's branches and nodes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 from ..data.variables import Variable
 from ..kernels.records import NONE
@@ -91,11 +92,18 @@ def walk(model: Model, as_seen: bool) -> Iterator[tuple[int, Condition, Conditio
 
 
 def path_condition(model: Model, at: int, as_seen: bool) -> Condition:
-    structure, steps = model.structure, []
-    for child in structure.path(at)[1:]:
+    return path_conditions(model, [at], as_seen)[0]
+
+
+def path_conditions(model: Model, positions: Iterable[int], as_seen: bool) -> list[Condition]:
+    structure = model.structure
+
+    @cache
+    def own(child: int) -> Condition:
         split, branch = structure.split(structure.parents[child]), structure.nodes["branch"][child]
-        steps.append(branch_condition(split, int(branch), model.variables, as_seen))
-    return all_of(*steps)
+        return branch_condition(split, int(branch), model.variables, as_seen)
+
+    return [all_of(*map(own, structure.path(at)[1:])) for at in positions]
 
 
 def narrowed(own: Condition, whole: Condition) -> Condition:

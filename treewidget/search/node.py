@@ -1,7 +1,7 @@
 """The search of one node: every variable's best split."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -11,15 +11,14 @@ from ..data.sampling import Sample
 from ..kernels import records
 from ..kernels.division import write_test
 from ..kernels.finders import choose, offer
-from ..kernels.records import NONE, TIE, ZERO, Bools, Grower, Ints, Target
-from ..kernels.search import search_variable
+from ..kernels.listing import RESULT, search_each
+from ..kernels.records import NONE, TIE, Bools, Floats, Grower, Ints, Records, Target
 from ..model.model import Model
 from ..model.splits import Test
 from ..model.structure import Structure
 from ..model.totals import count_model
 from ..parallel import Job
 from .finders import new_finder
-from .lists import count_present
 from .problem import Problem
 from .recipe import Recipe
 from .rounding import place_cutoffs
@@ -63,12 +62,11 @@ class NodeSearch:
     def new_scratch(self) -> Scratch:
         return Scratch(self.problem, self.target, self.recipe, len(self.train))
 
-    def sorted_list(self, variable: int, room: Ints | None = None) -> Ints:
+    def sorted_list(self, variable: int) -> Ints:
         """Only to be read: at the root it is the problem's own."""
         if len(self.train) == self.problem.lists.shape[1]:
             return np.asarray(self.problem.lists[variable])
-        room = np.empty(len(self.train), np.int64) if room is None else room
-        return self.problem.filter_into(room, variable, self.wanted)
+        return self.problem.filter_into(np.empty(len(self.train), np.int64), variable, self.wanted)
 
     def read_tests(self, parts: list[Written]) -> list[Test]:
         """Views of the tests that kernels wrote."""
@@ -140,56 +138,65 @@ class NodeSearch:
 
     def _offered(self, job: Job) -> list[Candidate]:
         finder, lists, centre, grower, scratch = self._choose(job)[1]
-        found, written = [], {}
+        owners, found, written = self.problem.searched.owners, [], []
         for variable, score in enumerate(finder.scores.tolist()):
-            listed = lists[variable]
+            listed, column = lists[variable], self.problem.columns[variable]
             _, n_groups, missing = offer(finder, listed, variable, centre, grower, scratch.search)
-            found.append(Candidate(variable, score if n_groups else 0.0, missing=missing))
+            found.append((owners[variable], score if n_groups else 0.0, n_groups, missing))
             if n_groups:
-                written[variable] = self._write(scratch, listed, variable, n_groups)
-        return self._with_tests(found, written)
+                values, work = grower.values[variable], scratch.search.work
+                write_test(listed, variable, column, values, n_groups, work, scratch.output)
+                written.append(scratch.collect())
+        tests = iter(self.read_tests(written))
+        return [
+            Candidate(v, score, next(tests) if n else None, gaps) for v, score, n, gaps in found
+        ]
+
+    def _scan(self, variables: Sequence[int]) -> tuple[Records, list[Written], Scratch]:
+        problem, scratch, room = (
+            self.problem,
+            self.new_scratch(),
+            np.empty(len(self.train), np.int64),
+        )
+        centre, impurity = scratch.enter(self.plain_list)
+        results, written, n_done = np.zeros(len(variables), RESULT), [], 0
+        results["variable"], results["missing"] = variables, NONE
+        while n_done < len(results):
+            n_done += search_each(
+                *(results[n_done:], problem.lists, self.wanted, room, problem.columns),
+                *(problem.searched.values, centre, impurity, scratch.output),
+                *(scratch.search, scratch.multiclass, scratch.medians),
+            )
+            written.append(scratch.collect())
+        return results, written, scratch
+
+    def summary(self, job: Job) -> tuple[Floats, Floats]:
+        """By variable: its goodness, and its cutoff if it has just one. Quicker than `ranking`."""
+        searched, n = self.problem.searched, len(self.problem.data.variables)
+        goodness, cutoffs = np.zeros(n), np.full(n, np.nan)
+        if self.recipe.makes_offers or len(searched.owners) > n or not (n and len(self.train)):
+            for each in self.ranking(job):
+                goodness[each.variable] = each.goodness
+                if each.test and len(each.test.cutoffs) == 1:
+                    cutoffs[each.variable] = each.test.cutoffs[0]
+            return goodness, cutoffs
+        results, parts, _ = self._scan(range(n))
+        written = Written.join(parts)
+        place_cutoffs(written.arrays, written.below, searched.variables, readable=True)
+        single = written.tests[~written.tests["grouped"] & (written.tests["n_steps"] == 2)]
+        cutoffs[single["variable"]] = written.steps["value"][single["first_step"] + 1]
+        return results["goodness"], cutoffs
 
     def _best_binary(self, variables: Sequence[int]) -> list[Candidate]:
-        scratch, room = self.new_scratch(), np.empty(len(self.train), np.int64)
-        centre, impurity = scratch.enter(self.plain_list)
-        extras = scratch.search, scratch.multiclass, scratch.medians
-        found, written = [Candidate(variable) for variable in variables], {}
-        for i, variable in enumerate(variables):
-            listed, column = self.sorted_list(variable, room), self.problem.columns[variable]
-            for floor in (ZERO * impurity, -1.0):  # A split that gains nothing is still a split.
-                score, position, missing = search_variable(
-                    listed, column, centre, floor, NONE, *extras
-                )
-                if position != NONE:
-                    scratch.search.work.cuts[0] = position
-                    n_groups = 1 if position == count_present(listed) else 2
-                    written[variable] = self._write(scratch, listed, variable, n_groups)
-                    found[i] = Candidate(variable, score * (floor > 0), missing=missing)
-                    break
+        results, written, scratch = self._scan(variables)
+        tests, owners = iter(self.read_tests(written)), self.problem.searched.owners
         guesses = scratch.multiclass is not None or scratch.medians is not None
-        return [
-            replace(each, approximate=guesses and _has_many_levels(each.test))
-            for each in self._with_tests(found, written)
-        ]
-
-    def _write(self, scratch: Scratch, listed: Ints, variable: int, n_groups: int) -> Written:
-        column, values = self.problem.columns[variable], self.problem.searched.values[variable]
-        write_test(listed, variable, column, values, n_groups, scratch.search.work, scratch.output)
-        return scratch.collect()
-
-    def _with_tests(self, found: list[Candidate], written: dict[int, Written]) -> list[Candidate]:
-        tests = iter(
-            self.read_tests([written[each.variable] for each in found if each.variable in written])
-        )
-        owners = self.problem.searched.owners
-        return [
-            replace(
-                each,
-                variable=owners[each.variable],
-                test=next(tests) if each.variable in written else None,
-            )
-            for each in found
-        ]
+        found = []
+        for variable, goodness, missing, has_test in results.tolist():
+            test = next(tests) if has_test else None
+            approximate = guesses and _has_many_levels(test)
+            found.append(Candidate(owners[variable], goodness, test, missing, approximate))
+        return found
 
 
 class _Chooser(NamedTuple):

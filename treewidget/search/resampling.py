@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels.records import CART, NONE, OBLIQUE
+from ..kernels.records import CART, NONE, OBLIQUE, TIE
 from ..parallel import Job
 from .node import NodeSearch
 
@@ -41,12 +41,11 @@ def resample(node: NodeSearch, n_resamples: int, job: Job) -> list[Steadiness]:
             )
         else:
             half = train.where(random.integers(2, size=len(train), dtype=np.bool_))
-        ranking = NodeSearch(node.problem, half, node.test, recipe).ranking(job.alone())
-        for each in ranking:
-            if each.test and each.goodness > 0 and len(each.test.cutoffs) == 1:
-                cutoffs[number, each.variable] = each.test.cutoffs[0]
+        goodness, found = NodeSearch(node.problem, half, node.test, recipe).summary(job.alone())
+        cutoffs[number] = np.where(goodness > 0, found, np.nan)
         job.advance(1)
-        return ranking[0].variable if ranking and ranking[0].goodness > 0 else NONE
+        best = goodness.max(initial=0)
+        return int(np.argmax(goodness * (1 + TIE) >= best)) if best > 0 else NONE
 
     job.begin("Resampling", n_resamples)
     winners = np.array(job.sized(node.problem.lists.size * 20).map(winner, range(n_resamples)))

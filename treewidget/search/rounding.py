@@ -24,7 +24,8 @@ def place_cutoffs(
     at = np.flatnonzero(is_cutoff)
     low, high, owners = below[at], values[at], np.repeat(tests["variable"], tests["n_steps"])[at]
     cutoffs = round_between(low, high) if readable else midpoints(low, high)
-    for position, variable in enumerate(variables if readable else ()):
+    for position in np.unique(owners[owners >= 0]).tolist() if readable else ():
+        variable = variables[position]
         if variable.kind != "number" and not variable.nominal:
             own = owners == position
             cutoffs[own] = cutoffs_between(variable, low[own], high[own])

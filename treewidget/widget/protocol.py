@@ -181,6 +181,8 @@ def offers(requests: type, name: Any) -> bool:
 
 def to_json(value: Any) -> Any:
     """JSON has neither NumPy's numbers nor NaN."""
+    if value is None or type(value) in (str, int, bool):
+        return value
     if isinstance(value, dict):
         return {key: to_json(each) for key, each in value.items()}
     if isinstance(value, list | tuple):

@@ -12,7 +12,7 @@ from ..evaluate.metrics import confusion, metrics_table
 from ..export.english import English
 from ..kernels.records import CASES, Ints
 from ..model.routing import route
-from ..rules.paths import path_condition
+from ..rules.paths import path_conditions
 from ..workbench.edits import State
 from .messages import (
     Comparison,
@@ -157,7 +157,7 @@ def rules_page(state: State, paging: Paging) -> Table:
         len(leaves), paging, None if paging["sort"] is None else keys[paging["sort"]]
     )
     cells: list[Any] = [key[rows] for key in keys]
-    cells[1] = [english.write(path_condition(model, at, as_seen=True)) for at in leaves[rows]]
+    cells[1] = list(map(english.write, path_conditions(model, leaves[rows], as_seen=True)))
     if model.label_texts is not None:
         named = zip(model.label_texts[leaves[rows]], cells[1], strict=True)
         cells[1] = [f"{label}: {rule}" if label else rule for label, rule in named]

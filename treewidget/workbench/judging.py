@@ -23,7 +23,7 @@ from ..learn.options import check_number
 from ..model.routing import route
 from ..parallel import Job
 from ..rules.conditions import Condition, any_of
-from ..rules.paths import branch_condition, path_condition
+from ..rules.paths import branch_condition, path_condition, path_conditions
 from ..search.resampling import resample
 from . import edits
 from .challenging import challengers, challengers_table
@@ -62,7 +62,7 @@ class Segment:
 
 def _any_leaf(state: State, nodes: list[int]) -> Condition:
     model = state.model
-    return any_of(path_condition(model, model.position(node), as_seen=False) for node in nodes)
+    return any_of(path_conditions(model, map(model.position, nodes), as_seen=False))
 
 
 class Judging(Reading):
