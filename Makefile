@@ -7,7 +7,7 @@ JS_SOURCES := $(shell find js/src -type f) js/build.js js/package-lock.json
 
 KERNEL_TESTS := $(addprefix tests/,challengers fuzz kernels learn model search)
 
-.PHONY: notebook test test-kernels test-others lint format protocol benchmark
+.PHONY: notebook test test-kernels test-others lint format reference protocol benchmark
 
 notebook: .venv/has-notebook $(BUNDLE)
 	$(BIN)/jupyter lab $(if $(filter 0,$(shell id -u)),--allow-root) notebooks/quickstart.ipynb
@@ -34,6 +34,9 @@ format: .venv/has-test js/node_modules/.has-tools
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
 	cd js && $(BIN)/npm run --silent format
+
+reference: .venv/has-test $(BUNDLE)
+	$(BIN)/python docs/reference.py > docs/reference.md
 
 protocol: .venv/has-test
 	$(BIN)/python js/protocol.py > js/src/protocol.ts

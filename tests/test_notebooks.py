@@ -1,4 +1,5 @@
 import re
+import runpy
 from pathlib import Path
 
 import nbclient
@@ -38,3 +39,17 @@ def test_the_examples_of_a_page_run_in_order(path, tmp_path, monkeypatch):
     assert any(
         type(value).__module__.startswith(("treewidget", "traitlets")) for value in names.values()
     )
+
+
+def test_the_reference_is_that_of_the_docstrings():
+    written = runpy.run_path(str(ROOT / "docs/reference.py"))["render"]()
+    assert (ROOT / "docs/reference.md").read_text() == written, "Run `make reference`."
+
+
+def test_every_link_between_pages_leads_somewhere():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for file, anchor in re.findall(r"\]\(([\w./-]+)(?:#([\w-]+))?\)", page.read_text()):
+            assert (page.parent / file).exists(), (page.name, file)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", (page.parent / file).read_text(), re.MULTILINE)
+                assert anchor in [each.lower().replace(" ", "-") for each in headings], page.name

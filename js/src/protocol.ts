@@ -74,6 +74,7 @@ export interface View {
   can_redo: boolean;
   notices: Array<string>;
   stored: Array<string>;
+  downloads: Record<string, string>;
   offers: Array<Offer>;
   script: string;
   skeleton: Skeleton;

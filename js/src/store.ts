@@ -4,24 +4,11 @@ import { batch, computed, signal } from "@preact/signals";
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 import { Client, type Commands } from "./client";
+import type { Tab } from "./frame/Frame";
 import type { Camera } from "./layout/camera";
 import { openNewNodes, Shape } from "./layout/shape";
 import { arrange } from "./layout/tidy";
 import type { Card, Status, View } from "./protocol";
-
-export type Tab =
-  | "tree"
-  | "lift"
-  | "performance"
-  | "scored"
-  | "rules"
-  | "importance"
-  | "compare"
-  | "code"
-  | "validation"
-  | "segments"
-  | "models"
-  | "setup";
 
 export class Store {
   readonly client: Client;

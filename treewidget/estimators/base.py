@@ -188,6 +188,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     @property
     def classes_(self) -> NDArray[Any]:
+        """The classes, sorted."""
         return np.asarray(self._fitted.outcome.labels())
 
     def predict(self, X: Any) -> NDArray[Any]:

@@ -54,6 +54,7 @@ class Tree:
 
     @property
     def n_leaves(self) -> int:
+        """The number of leaves."""
         return self._model.n_leaves
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -95,9 +96,11 @@ class Tree:
         return to_pmml(self._model)
 
     def to_svg(self) -> str:
+        """A picture of the whole tree."""
         return to_svg(self._model)
 
     def to_dot(self) -> str:
+        """Source for Graphviz."""
         return to_dot(self._model)
 
     def to_text(self) -> str:
@@ -110,4 +113,5 @@ class Tree:
 
     @staticmethod
     def load(path: PathLike) -> "Tree":
+        """Open a saved tree. No code in the file is ever run."""
         return Tree(saved.load(path))

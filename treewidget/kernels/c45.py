@@ -8,7 +8,7 @@ from .constraints import DIRECTION, admits
 from .criteria import class_impurity, combine, sum_run
 from .cutoffs import allowed_positions, scan_classes
 from .entries import case_of, count_present, is_constant, rank_of
-from .finders import Chosen, Offer, adopt_offer, choose, offer
+from .finders import Chosen, Offer, Visit, adopt_offer, choose, offer
 from .levels import order_by, tabulate
 from .records import (
     CASES,
@@ -25,7 +25,6 @@ from .records import (
     Floats,
     Grower,
     Ints,
-    Output,
     Record,
     Search,
 )
@@ -44,18 +43,13 @@ class GainRatio(NamedTuple):
 @version_of(choose, GainRatio)
 def choose_by_gain_ratio(
     finder: GainRatio,
-    lists: Ints,
-    start: int,
-    stop: int,
-    depth: int,
-    centre: float,
-    impurity: float,
-    output: Output,
+    node: Visit,
     grower: Grower,
     search: Search,
     multiclass: bool | None,
     medians: None,
 ) -> Chosen:
+    lists, start, stop, _, centre, _, output = node
     total_gain = n_averaged = 0.0
     for variable in range(len(grower.columns)):
         finder.gains[variable] = -1.0

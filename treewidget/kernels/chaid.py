@@ -12,7 +12,7 @@ import numpy as np
 from .compile import helper, kernel, version_of
 from .criteria import combine, sum_run
 from .entries import case_of, count_present, is_constant, rank_of
-from .finders import Chosen, Offer, adopt_offer, choose, offer
+from .finders import Chosen, Offer, Visit, adopt_offer, choose, offer
 from .levels import order_by, project_on_main_axis, tabulate
 from .records import (
     CASES,
@@ -26,7 +26,6 @@ from .records import (
     Floats,
     Grower,
     Ints,
-    Output,
     Record,
     Search,
 )
@@ -53,18 +52,13 @@ class Merger(NamedTuple):
 @version_of(choose, Merger)
 def choose_by_significance(
     finder: Merger,
-    lists: Ints,
-    start: int,
-    stop: int,
-    depth: int,
-    centre: float,
-    impurity: float,
-    output: Output,
+    node: Visit,
     grower: Grower,
     search: Search,
     multiclass: bool | None,
     medians: None,
 ) -> Chosen:
+    lists, start, stop, _, centre, _, output = node
     best, floor = NONE, as_goodness(math.log(finder.alpha))
     for variable in range(len(grower.columns)):
         score = offer_merged(finder, lists[variable, start:stop], variable, centre, grower, search)[

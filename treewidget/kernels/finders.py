@@ -17,8 +17,20 @@ Chosen = tuple[float, int, int, int]  # The same, with the number of branches fo
 Offer = tuple[float, int, int]  # Goodness, number of groups, branch for missing values.
 
 
+class Visit(NamedTuple):
+    """The node just entered: its span of the lists, and where its test is to be written."""
+
+    lists: Ints
+    start: int
+    stop: int
+    depth: int
+    centre: float
+    impurity: float
+    output: Output
+
+
 @by_type
-def choose(finder: Any, *node: Any) -> Chosen:
+def choose(finder: Any, *arguments: Any) -> Chosen:
     """Choose the split of the node just entered, mark its rows and write its test.
 
     No branches means a leaf. The arguments are those of `choose_best`.
@@ -42,18 +54,13 @@ class Greedy(NamedTuple):
 @version_of(choose, Greedy)
 def choose_best(
     finder: Greedy,
-    lists: Ints,
-    start: int,
-    stop: int,
-    depth: int,
-    centre: float,
-    impurity: float,
-    output: Output,
+    node: Visit,
     grower: Grower,
     search: Search,
     multiclass: bool | None,
     medians: Medians | None,
 ) -> Chosen:
+    lists, start, stop, _, centre, impurity, output = node
     choice = choose_greedily(
         lists, start, stop, centre, impurity, grower, search, multiclass, medians
     )

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from .compile import version_of
 from .draws import first_draw, next_draw
-from .finders import Chosen, adopt_choice, choose
-from .records import NONE, TIE, ZERO, Grower, Ints, Medians, Output, Search
+from .finders import Chosen, Visit, adopt_choice, choose
+from .records import NONE, TIE, ZERO, Grower, Ints, Medians, Search
 from .search import search_variable
 
 
@@ -18,18 +18,13 @@ class Lottery(NamedTuple):
 @version_of(choose, Lottery)
 def choose_among_some(
     finder: Lottery,
-    lists: Ints,
-    start: int,
-    stop: int,
-    depth: int,
-    centre: float,
-    impurity: float,
-    output: Output,
+    node: Visit,
     grower: Grower,
     search: Search,
     multiclass: bool | None,
     medians: Medians | None,
 ) -> Chosen:
+    lists, start, stop, _, centre, impurity, output = node
     urn, state = finder.urn, first_draw(finder.seed, lists[len(lists) - 1, start:stop])
     for variable in range(len(urn)):
         urn[variable] = variable

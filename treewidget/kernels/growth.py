@@ -17,7 +17,7 @@ from .constraints import CENTRE, HIGH, LOW, value_of
 from .criteria import sum_run
 from .division import divide_columns, divide_list, mark_the_rest, may_split
 from .entries import row_of
-from .finders import choose
+from .finders import Visit, choose
 from .records import (
     FRACTIONAL,
     MASS,
@@ -104,19 +104,9 @@ def grow(
             continue
         budget -= stop - start
         mass = work.totals[OF_NODE, MASS]
+        visit = Visit(lists, start, stop, depth, centre, impurity, output)
         score, variable, n_branches, missing = choose(
-            finder,
-            lists,
-            start,
-            stop,
-            depth,
-            centre,
-            impurity,
-            output,
-            grower,
-            search,
-            multiclass,
-            medians,
+            finder, visit, grower, search, multiclass, medians
         )
         if not n_branches:
             continue

@@ -10,8 +10,8 @@ from .compile import helper, version_of
 from .cutoffs import nearest_cutoff
 from .division import cut_once, divide_columns, divide_list, mark_rows, mark_the_rest, may_split
 from .entries import count_present
-from .finders import Choice, Chosen, adopt_choice, choose, choose_greedily
-from .records import MASS, NONE, OF_NODE, TIE, ZERO, Grower, Ints, Medians, Output, Search
+from .finders import Choice, Chosen, Visit, adopt_choice, choose, choose_greedily
+from .records import MASS, NONE, OF_NODE, TIE, ZERO, Grower, Ints, Medians, Search
 from .search import enter_node, search_variable
 from .surrogates import weigh_branches
 
@@ -26,18 +26,13 @@ class Trials(NamedTuple):
 @version_of(choose, Trials)
 def choose_with_trials(
     trials: Trials,
-    lists: Ints,
-    start: int,
-    stop: int,
-    depth: int,
-    centre: float,
-    impurity: float,
-    output: Output,
+    node: Visit,
     grower: Grower,
     search: Search,
     multiclass: bool | None,
     medians: Medians | None,
 ) -> Chosen:
+    lists, start, stop, depth, centre, impurity, output = node
     ahead = min(search.limits.lookahead, search.limits.max_depth - depth - 1)
     if ahead > 0:
         choice = _look_ahead(

@@ -9,7 +9,7 @@ from .compile import helper, version_of
 from .division import cut_once, mark_rows, write_test
 from .draws import first_draw
 from .entries import CLASS_MASK, MISSING_RANK, RANK_SHIFT, case_of, is_constant, row_of
-from .finders import Chosen, adopt_choice, choose, choose_greedily
+from .finders import Chosen, Visit, adopt_choice, choose, choose_greedily
 from .hyperplanes import (
     CASES_OF,
     MASS_OF,
@@ -32,7 +32,6 @@ from .records import (
     Floats,
     Grower,
     Ints,
-    Output,
     Records,
     Search,
 )
@@ -63,18 +62,13 @@ class Combiner(NamedTuple):
 @version_of(choose, Combiner)
 def choose_with_sums(
     finder: Combiner,
-    lists: Ints,
-    start: int,
-    stop: int,
-    depth: int,
-    centre: float,
-    impurity: float,
-    output: Output,
+    node: Visit,
     grower: Grower,
     search: Search,
     multiclass: bool | None,
     medians: None,
 ) -> Chosen:
+    lists, start, stop, _, centre, impurity, output = node
     work, rows = search.work, lists[len(grower.columns), start:stop]
     single, cases = (0.0, NONE, NONE, NONE), work.totals[OF_NODE, CASES]
     if not finder.forced:

@@ -9,7 +9,7 @@ from .compile import helper, version_of
 from .criteria import combine, sum_run
 from .cutoffs import allowed_positions, nearest_cutoff
 from .entries import CLASS_MASK, case_of, count_present, is_constant, row_of
-from .finders import Chosen, Offer, adopt_offer, choose, offer
+from .finders import Chosen, Offer, Visit, adopt_offer, choose, offer
 from .levels import order_by, project_on_main_axis, tabulate
 from .records import (
     CASES,
@@ -23,7 +23,6 @@ from .records import (
     Floats,
     Grower,
     Ints,
-    Output,
     Record,
     Search,
 )
@@ -48,18 +47,13 @@ class Selector(NamedTuple):
 @version_of(choose, Selector)
 def choose_by_tests(
     finder: Selector,
-    lists: Ints,
-    start: int,
-    stop: int,
-    depth: int,
-    centre: float,
-    impurity: float,
-    output: Output,
+    node: Visit,
     grower: Grower,
     search: Search,
     multiclass: bool | None,
     medians: None,
 ) -> Chosen:
+    lists, start, stop, _, centre, _, output = node
     scores, n_variables = finder.scores, len(grower.columns)
     order_by_class(lists[n_variables, start:stop], finder, search)
     for every_score in (finder.every_score, True):

@@ -11,8 +11,8 @@ from .compile import helper, version_of
 from .division import cut_once
 from .draws import first_draw, next_draw
 from .entries import case_of, is_constant, row_of
-from .finders import Chosen, Offer, adopt_offer, choose, offer
-from .records import NONE, TIE, ZERO, Floats, Grower, Ints, Output, Search
+from .finders import Chosen, Offer, Visit, adopt_offer, choose, offer
+from .records import NONE, TIE, ZERO, Floats, Grower, Ints, Search
 from .search import search_variable
 
 N_PAIRS = 8192
@@ -28,20 +28,15 @@ class Pairs(NamedTuple):
 
 
 @version_of(choose, Pairs)
-def choose_by_significance(
+def choose_by_correlation(
     finder: Pairs,
-    lists: Ints,
-    start: int,
-    stop: int,
-    depth: int,
-    centre: float,
-    impurity: float,
-    output: Output,
+    node: Visit,
     grower: Grower,
     search: Search,
     multiclass: bool | None,
     medians: None,
 ) -> Chosen:
+    lists, start, stop, _, centre, impurity, output = node
     scores, rows = finder.scores, lists[len(lists) - 1, start:stop]
     n_pairs, state = min(N_PAIRS, _PAIRS_PER_ROW * len(rows)), first_draw(finder.seed, rows)
     for pair in range(n_pairs):

@@ -10,7 +10,7 @@ import numpy as np
 from ..data.sampling import Sample
 from ..kernels import records
 from ..kernels.division import write_test
-from ..kernels.finders import choose, offer
+from ..kernels.finders import Visit, choose, offer
 from ..kernels.listing import RESULT, search_each
 from ..kernels.records import NONE, TIE, Bools, Floats, Grower, Ints, Records, Target
 from ..model.model import Model
@@ -123,9 +123,9 @@ class NodeSearch:
         finder = new_finder(problem, self.recipe, n, for_list=True)
         lists = problem.lists_of(self.train, self.recipe, job)
         centre, impurity = scratch.enter(lists[-1])
+        visit = Visit(lists, 0, n, 0, centre, impurity, scratch.output)
         score, _, n_branches, missing = choose(
-            *(finder, lists, 0, n, 0, centre, impurity, scratch.output, grower),
-            *(scratch.search, scratch.multiclass, scratch.medians),
+            finder, visit, grower, scratch.search, scratch.multiclass, scratch.medians
         )
         job.check()
         tests = self.read_tests([scratch.collect()])

@@ -25,6 +25,11 @@ class Order(NamedTuple):
         return Tree(self.state.model)
 
 
+class Download(NamedTuple):
+    title: str
+    write: Callable[[Order], str]
+
+
 def _scored(order: Order) -> str:
     sides = ["train", "test"] if order.state.model.has_test else ["train"]
     return to_csv(
@@ -37,17 +42,19 @@ def _lift(order: Order) -> str:
     return to_csv(lift_table(model, model.outcome.positive, "train"))
 
 
-WRITERS: dict[str, Callable[[Order], str]] = {
-    "report.html": lambda order: report(order.state),
-    "tree.sql": lambda order: order.tree.to_sql(dialect=order.dialect, prefix=order.prefix),
-    "tree.py": lambda order: order.tree.to_python(prefix=order.prefix),
-    "tree.pmml": lambda order: order.tree.to_pmml(),
-    "tree.json": lambda order: saved.dumps(order.state.model),
-    "tree.svg": lambda order: order.tree.to_svg(),
-    "tree.dot": lambda order: order.tree.to_dot(),
-    "tree.txt": lambda order: order.tree.to_text(),
-    "rules.csv": lambda order: to_csv(order.tree.rules()),
-    "lift.csv": _lift,
-    "scored.csv": _scored,
-    "edits.py": lambda order: script_of(order.state.calls),
+DOWNLOADS = {
+    "report.html": Download("Report (HTML)", lambda order: report(order.state)),
+    "tree.sql": Download(
+        "SQL", lambda order: order.tree.to_sql(dialect=order.dialect, prefix=order.prefix)
+    ),
+    "tree.py": Download("Python", lambda order: order.tree.to_python(prefix=order.prefix)),
+    "tree.pmml": Download("PMML", lambda order: order.tree.to_pmml()),
+    "tree.json": Download("Saved tree (JSON)", lambda order: saved.dumps(order.state.model)),
+    "tree.svg": Download("Picture (SVG)", lambda order: order.tree.to_svg()),
+    "tree.dot": Download("Graphviz (DOT)", lambda order: order.tree.to_dot()),
+    "tree.txt": Download("Text", lambda order: order.tree.to_text()),
+    "rules.csv": Download("Rules (CSV)", lambda order: to_csv(order.tree.rules())),
+    "lift.csv": Download("Lift table (CSV)", _lift),
+    "scored.csv": Download("Scored data (CSV)", _scored),
+    "edits.py": Download("Edits (Python)", lambda order: script_of(order.state.calls)),
 }

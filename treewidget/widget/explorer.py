@@ -33,7 +33,8 @@ class TreeExplorer(Workbench, anywidget.AnyWidget):
     keeps the other quarter as a test. Every call works with no browser attached. Bad data raises
     `DataError`, and a bad option or edit `OptionError`; neither changes anything.
 
-    The options are listed in docs/options.md.
+    `on` is "train" or "test", and `cls` is a class, by default the class of interest. `selected`
+    is the id of the selected node: assign to it to select. The options are in docs/options.md.
     """
 
     # As text: given paths, anywidget watches the files and so keeps every widget alive.

@@ -65,6 +65,7 @@ class View(TypedDict):
     can_redo: bool
     notices: list[str]
     stored: list[str]
+    downloads: dict[str, str]  # Their titles, by file name.
     offers: list[Offer]
     script: str
     skeleton: Skeleton

@@ -20,7 +20,7 @@ from ..workbench.counting import counted, refitted
 from ..workbench.edits import State
 from ..workbench.script import Call
 from . import judgement, models, setup, splitting, tabs
-from .downloads import WRITERS, Order
+from .downloads import DOWNLOADS, Order
 from .messages import (
     Band,
     Change,
@@ -136,8 +136,10 @@ class Queries:
         recount = refitted if refit and file != "scored.csv" else counted
         state = self._state if file == "edits.py" else recount(self._state, self._job)
         # A spreadsheet takes a CSV file for UTF-8 only if it starts with the mark of it.
-        return WRITERS[file](Order(state, dialect, prefix)).encode(
-            "utf-8-sig" if file.endswith(".csv") else "utf-8"
+        return (
+            DOWNLOADS[file]
+            .write(Order(state, dialect, prefix))
+            .encode("utf-8-sig" if file.endswith(".csv") else "utf-8")
         )
 
     def plotly(self) -> bytes:

@@ -10,6 +10,7 @@ from ..kernels.records import Ints
 from ..model.model import Model
 from ..workbench.edits import State
 from ..workbench.script import script_of
+from .downloads import DOWNLOADS
 from .messages import Member, Offer, Sequence, Skeleton, View
 from .ways import ways_for
 
@@ -53,6 +54,7 @@ def tree_view(
         can_redo=can_redo,
         notices=[*data.notices, *filter(None, [state.caveat])],
         stored=stored,
+        downloads={file: each.title for file, each in DOWNLOADS.items()},
         offers=offers,
         script=script_of(state.calls),
         skeleton=_skeleton(model),

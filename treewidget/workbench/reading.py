@@ -71,11 +71,18 @@ class Reading:
         return script_of(self._current.calls)
 
     def nodes(self) -> pd.DataFrame:
-        """One row per node, parents first."""
+        """One row per node, parents first.
+
+        Columns: node, parent, depth, is_leaf, variable, condition, n_train, n_test, prediction,
+        criterion, method, by_hand, locked, is_empty, and any kpis.
+        """
         return self.tree.nodes().assign(**self._state.kpis)
 
     def rules(self) -> pd.DataFrame:
-        """One row per leaf, with its rule in English and as a SQL condition."""
+        """One row per leaf, with its rule in English and as a SQL condition.
+
+        Columns: node, rule, sql, prediction, n_train, n_test, `p_<class>`, `test_p_<class>`.
+        """
         return self.tree.rules()
 
     def goodness_of_split(
@@ -88,6 +95,8 @@ class Reading:
         """Every variable's best split of a node, best first.
 
         For a sampled table, `exact` has the engine total each variable over all the node's rows.
+
+        Columns: variable, goodness, split, approximate.
         """
         state, search = self._current, self._search(node, criterion, method)
         ranking = self._waiting(partial(_ranking, state, state.model.position(node), search, exact))
@@ -102,7 +111,10 @@ class Reading:
         )
 
     def cutoff_curve(self, node: int, variable: Any, criterion: str | None = None) -> pd.DataFrame:
-        """The goodness of every cutoff. `allowed` says which obey `min_samples_leaf`."""
+        """The goodness of every cutoff. `allowed` says which obey `min_samples_leaf`.
+
+        Columns: cutoff, goodness, test_goodness, n_left, allowed.
+        """
         state = self._state
         position = state.study.data.position_of(variable)
         described = state.model.variables[position]
@@ -120,12 +132,18 @@ class Reading:
         )
 
     def surrogates(self, node: int) -> pd.DataFrame:
-        """The tests that stand in for a node's own, best first. Needs `missing="surrogate"`."""
+        """The tests that stand in for a node's own, best first. Needs `missing="surrogate"`.
+
+        Columns: variable, condition, agreement, branch, adjusted_agreement.
+        """
         model = self._state.model
         return tables.surrogates_table(model, model.position(node))
 
     def pruning_sequence(self) -> pd.DataFrame:
-        """The subtrees of the automatic tree, from the root alone up. Costs are relative to it."""
+        """The subtrees of the automatic tree, from the root alone up. Costs are relative to it.
+
+        Columns: leaves, alpha, train_cost, cv_cost, cv_se, test_cost, selected.
+        """
         state = self._state
         fit = state.study.automatic or self._waiting(state.study.fit)
         subtrees, last = fit.subtrees, len(fit.subtrees) - 1
@@ -142,7 +160,11 @@ class Reading:
         )
 
     def lift_table(self, cls: Any = None, on: str = "train") -> pd.DataFrame:
-        """One row per leaf, in order of the training rate of the class, or of the mean."""
+        """One row per leaf, in order of the training rate of the class, or of the mean.
+
+        Columns: node, class_cases, class_rate, class_share, cum_class_share, cases,
+        population_share, cum_population_share, lift, cum_lift, rate_low, rate_high, out_of_order.
+        """
         state = self._state
         state.study.data.sample(on)
         return state.lift_table(state.model.outcome.index_of(cls), on)

@@ -91,6 +91,8 @@ class Workbench(Judging):
         branch's number or "branch". What is left out is chosen automatically. For an oblique
         split, `variable` is a list of variables, or maps each to its coefficient. `special` maps
         codes to branches. `keep` puts the splits below back. `note` is for the report.
+
+        Minimum sizes do not veto what you name, and an empty branch predicts as its parent.
         """
         chosen = {"variable": variable, "at": at, "groups": groups, "missing": missing}
         chosen |= {"special": special, "keep": keep or None, "note": note}
@@ -117,7 +119,7 @@ class Workbench(Judging):
         self._call("prune", node=node)
 
     def select_subtree(self, leaves: int) -> None:
-        """Show the member of the pruning sequence with so many leaves, in place of any edits."""
+        """Show the subtree of the sequence with so many leaves, in place of unlocked edits."""
         self._call("select_subtree", leaves=leaves)
 
     def configure(self, **options: Any) -> None:
@@ -129,6 +131,7 @@ class Workbench(Judging):
         self._call("lock", node=node)
 
     def unlock(self, node: int) -> None:
+        """Undo `lock`."""
         self._call("unlock", node=node)
 
     def label(self, node: int, text: str | None = None) -> None:

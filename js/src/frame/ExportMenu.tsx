@@ -4,20 +4,6 @@ import { Select } from "../parts/controls";
 import { Dropdown } from "../parts/Menu";
 import { useStore } from "../store";
 
-const FILES = [
-  ["report.html", "Report (HTML)"],
-  ["tree.sql", "SQL"],
-  ["tree.py", "Python"],
-  ["tree.pmml", "PMML"],
-  ["tree.json", "Saved tree (JSON)"],
-  ["tree.svg", "Picture (SVG)"],
-  ["tree.dot", "Graphviz (DOT)"],
-  ["tree.txt", "Text"],
-  ["rules.csv", "Rules (CSV)"],
-  ["lift.csv", "Lift table (CSV)"],
-  ["scored.csv", "Scored data (CSV)"],
-  ["edits.py", "Edits (Python)"],
-] as const;
 const DIALECTS = [
   ["duckdb", "DuckDB"],
   ["sqlite", "SQLite"],
@@ -63,7 +49,7 @@ function Downloads({ close }: { close: () => void }) {
       onKeyDown={onKeys({ Escape: close })}
     >
       <div class="tw-files">
-        {FILES.map(([file, text]) => (
+        {Object.entries(store.view.value.downloads).map(([file, text]) => (
           <button key={file} type="button" onClick={() => download(file)}>
             {text}
           </button>

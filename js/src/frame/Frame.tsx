@@ -4,7 +4,7 @@ import { onKeys } from "../hooks";
 import { Pruning } from "../pruning/Pruning";
 import { SetupPanel } from "../setup/SetupPanel";
 import { Centre } from "../splitting/Centre";
-import { type Tab, useStore } from "../store";
+import { useStore } from "../store";
 import { CodeTab } from "../tabs/CodeTab";
 import { CompareTab } from "../tabs/CompareTab";
 import { ImportanceTab } from "../tabs/ImportanceTab";
@@ -23,19 +23,21 @@ import { Header } from "./Header";
 import "../tabs/tabs.css";
 import "./frame.css";
 
+/** The tabs in their order, each with its title. */
 const PANELS = {
-  tree: TreePanel,
-  lift: LiftTab,
-  performance: PerformanceTab,
-  scored: ScoredTab,
-  rules: RulesTab,
-  importance: ImportanceTab,
-  compare: CompareTab,
-  code: CodeTab,
-  validation: ValidationTab,
-  segments: SegmentsTab,
-  models: ModelsTab,
-};
+  tree: ["Tree", TreePanel],
+  lift: ["Lift", LiftTab],
+  performance: ["Classification", PerformanceTab],
+  scored: ["Scored data", ScoredTab],
+  rules: ["Rules", RulesTab],
+  importance: ["Importance", ImportanceTab],
+  segments: ["Segments", SegmentsTab],
+  validation: ["Validation", ValidationTab],
+  models: ["Models", ModelsTab],
+  code: ["Code", CodeTab],
+  compare: ["Compare", CompareTab],
+} as const;
+export type Tab = keyof typeof PANELS | "setup";
 
 export function Frame() {
   const store = useStore();
@@ -49,7 +51,7 @@ export function Frame() {
     event.preventDefault();
     store.run(key === "y" || event.shiftKey ? "redo" : "undo", {});
   };
-  const Panel = tab === "setup" ? null : PANELS[tab];
+  const Panel = tab === "setup" ? null : PANELS[tab][1];
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: it only keeps keys from the notebook.
     <div
@@ -105,19 +107,11 @@ export function Frame() {
 function Tabs() {
   const store = useStore();
   const { classes, stored } = store.view.value;
-  const tabs: Array<[Tab, string]> = [
-    ["tree", "Tree"],
-    ["lift", "Lift"],
-    ["performance", classes.length ? "Classification" : "Errors"],
-    ["scored", "Scored data"],
-    ["rules", "Rules"],
-    ["importance", "Importance"],
-    ["segments", "Segments"],
-    ["validation", "Validation"],
-    ["models", "Models"],
-    ["code", "Code"],
-  ];
-  if (stored.length) tabs.push(["compare", "Compare"]);
+  const tabs = (Object.keys(PANELS) as Array<keyof typeof PANELS>)
+    .filter((tab) => tab !== "compare" || stored.length)
+    .map(
+      (tab) => [tab, tab === "performance" && !classes.length ? "Errors" : PANELS[tab][0]] as const,
+    );
   const step = (by: number) => (event: KeyboardEvent) => {
     const next = (tabs.findIndex(([tab]) => tab === store.tab.value) + by) % tabs.length;
     const button = [...(event.currentTarget as Element).querySelectorAll("button")].at(next);
