@@ -14,7 +14,7 @@ from ..kernels.records import ABSOLUTE_ERROR, CART, Floats
 from ..learn.problems import problem_like
 from ..model.model import Model
 from ..parallel import Job
-from ..search.node import Candidate, NodeSearch
+from ..search.node import Candidate, NodeSearch, best_first
 from ..search.rounding import cutoffs_between
 from .counting import rows_in
 from .groups import grouped
@@ -31,8 +31,7 @@ def ranking_of_all_rows(
     if sampled.recipe.method != CART or sampled.recipe.criterion == ABSOLUTE_ERROR:
         return [replace(each, approximate=True) for each in ranking]
     job.begin("Totalling each variable in the engine", len(ranking))
-    found = [_best_split(population, model, at, sampled, each, job) for each in ranking]
-    return sorted(found, key=lambda each: (-each.goodness, each.test is None, each.variable))
+    return best_first(_best_split(population, model, at, sampled, each, job) for each in ranking)
 
 
 def _best_split(

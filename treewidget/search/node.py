@@ -1,6 +1,6 @@
 """The search of one node: every variable's best split."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -80,16 +80,7 @@ class NodeSearch:
     def ranking(self, job: Job) -> list[Candidate]:
         """Every variable's best split, best first. Ties go to the earlier column."""
         if not self._ranked:
-            found = sorted(self._candidates(job), key=lambda each: (-each.goodness, not each.test))
-            found = list(
-                {each.variable: each for each in found[::-1]}.values()
-            )  # Amounts or codes.
-            found.sort(key=lambda candidate: -candidate.goodness)
-            tiers, leader = {}, np.inf
-            for each in found:
-                leader = each.goodness if each.goodness * (1 + TIE) < leader else leader
-                tiers[each.variable] = (-leader, each.test is None, each.variable)
-            self._ranked[:] = sorted(found, key=lambda candidate: tiers[candidate.variable])
+            self._ranked[:] = best_first(self._candidates(job))
         return self._ranked
 
     def candidate(self, variable: int, job: Job) -> Candidate:
@@ -197,6 +188,17 @@ class NodeSearch:
             approximate = guesses and _has_many_levels(test)
             found.append(Candidate(owners[variable], goodness, test, missing, approximate))
         return found
+
+
+def best_first(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """The best of each variable, which may have two: of its amounts, and of its codes."""
+    best: dict[int, tuple[tuple[float, bool, int], Candidate]] = {}
+    leader = np.inf
+    for each in sorted(candidates, key=lambda each: (-each.goodness, not each.test)):
+        if each.variable not in best:
+            leader = each.goodness if each.goodness * (1 + TIE) < leader else leader
+            best[each.variable] = (-leader, each.test is None, each.variable), each
+    return [each for _, each in sorted(best.values(), key=lambda pair: pair[0])]
 
 
 class _Chooser(NamedTuple):
