@@ -92,7 +92,8 @@ def _slowest_calls(frame, **options):
 
 
 def shapes():
-    _slowest_calls(synthetic(300, target="five"))  # Imports and compiles.
+    for target in ("binary", "five"):  # Imports and compiles.
+        _slowest_calls(synthetic(300, target=target))
     heading("Table", "One full tree", "Times scikit-learn", "The default call", "Slowest calls, s")
     for name, make in SHAPES.items():
         frame, options = make(), {"kind": "probability", "max_depth": None}

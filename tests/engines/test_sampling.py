@@ -23,7 +23,7 @@ def test_a_share_is_held_out_by_a_stable_hash_even_of_repeated_rows(opened):
     explorer = TreeExplorer(data, "y", sample=2000)
     rules = explorer.rules()
     assert (rules["n_test"] / rules["n_train"]).to_numpy() == pytest.approx(1 / 3, abs=0.06)
-    assert rules[["n_train", "n_test"]].sum(axis=None) == 20_000 and len(rules) >= 3
+    assert (rules["n_train"] + rules["n_test"]).sum() == 20_000 and len(rules) >= 3
     assert len(collected(explorer.rows(rules["node"][0], "test"))) == rules["n_test"][0]
     assert TreeExplorer(data, "y", sample=2000).tree == explorer.tree
 

@@ -25,13 +25,15 @@ def _wrapped(data: Any) -> Any:
     return frame if isinstance(frame, nw.DataFrame | nw.LazyFrame) else None
 
 
-def _with_durations(table: Any) -> Any:
-    """DuckDB's intervals have months and days, which it compares as 30 days and 24 hours."""
+def _in_pandas_types(table: Any) -> Any:
     import pyarrow as pa
 
     for at, column in enumerate(table.columns):
-        if column.type == pa.month_day_nano_interval() and len(column):
-            array = column.combine_chunks()
+        if pa.types.is_dictionary(column.type):  # An older pyarrow converts only signed codes.
+            signed = pa.dictionary(pa.int32(), column.type.value_type, column.type.ordered)
+            table = table.set_column(at, table.column_names[at], column.cast(signed))
+        elif column.type == pa.month_day_nano_interval() and len(column):
+            array = column.combine_chunks()  # DuckDB compares a month as 30 days.
             parts = np.frombuffer(array.buffers()[1], "i4,i4,i8", len(array), 16 * array.offset)
             days = 30 * parts["f0"].astype(np.int64) + parts["f1"]
             lacking = array.is_null().to_numpy(zero_copy_only=False)
@@ -60,7 +62,7 @@ def as_frame(
         if only is not None:
             frame = frame.select([name for name in names if name in only] or names[:1])
         table = (frame.collect() if isinstance(frame, nw.LazyFrame) else frame).to_arrow()
-        table = _with_durations(table)
+        table = _in_pandas_types(table)
         # Integers with gaps stay integers, so that large ones and the labels of classes are kept.
         data = table.to_pandas(integer_object_nulls=True, date_as_object=False)
     if data.columns.has_duplicates:

@@ -77,7 +77,8 @@ def refitted(state: State, job: Job) -> State:
 
 def metrics_of(state: State, job: Job) -> pd.DataFrame:
     table, remote = metrics_table(state.model, state.study.data), state.study.remote
-    if "mae" in table.index and remote and not remote.is_whole and "divided" not in state.caveat:
+    is_blended = _DIVIDED in state.caveat or _BLENDED in state.caveat
+    if "mae" in table.index and remote and not remote.is_whole and not is_blended:
         table.loc["mae"] = absolute_errors(remote.populations, state.model, job)
     return table
 
