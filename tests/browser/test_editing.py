@@ -237,6 +237,7 @@ def test_a_large_table_shows_estimates_and_then_exact_counts(lab):
     expect(lab.widget.locator(".tw-counting")).to_contain_text("estimates, counting")
     young = lab.shown_nodes()[1]
     expect(lab.node(young)).to_contain_text("≈")
+    lab.settle()
     lab.button("Stop").click()
     lab.field("Cutoff").fill("33")
     lab.run("gate.set()")
