@@ -4,6 +4,7 @@ import json
 import pickle
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -150,3 +151,12 @@ def test_a_file_of_another_kind_or_a_damaged_one_is_refused(tmp_path):
 def test_importing_the_package_leaves_scikit_learn_alone():
     code = "import sys, treewidget; assert not {'sklearn', 'duckdb', 'plotly'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    "kind", [TreeClassifier, EnsembleClassifier, RuleSetClassifier, HybridClassifier]
+)
+def test_a_file_of_format_1_still_opens(kind):
+    """These files stand for users' own, so they are never written again."""
+    loaded = kind.load(Path(__file__).parent / "format_1" / f"{kind.__name__}.json")
+    assert loaded.score(*raw(loaded, 60)) > 0.85
