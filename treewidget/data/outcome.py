@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..errors import DataError, OptionError, some, suggest
-from ..kernels.records import Floats
+from ..kernels.records import Floats, Ints
 from .text import plain_numbers
 from .variables import (
     Kind,
@@ -51,6 +51,10 @@ class Outcome:
         """Each row's amount or class position: NaN for a gap, or for a class that is not known."""
         kind: Kind = "category" if self.classes else "number"
         return Variable(self.name, kind, self.classes).encode(column)
+
+    def positions(self, responses: Floats) -> Ints:
+        """The responses as class positions: 0 for a gap, and in regression."""
+        return np.nan_to_num(responses * bool(self.classes)).astype(np.int64)
 
     def labels(self) -> NDArray[Any]:
         """The classes as an array, in their own type."""

@@ -70,7 +70,7 @@ def recount(
     if (groups.keys["leaf"] == DIVIDED).any():
         return None
     known, leaves = ~np.isnan(groups.responses), _positions(model, groups.keys["leaf"])
-    labels = np.nan_to_num(groups.responses * bool(model.outcome.classes)).astype(np.int64)
+    labels = model.outcome.positions(groups.responses)
     rows = replace(data, responses=groups.responses, labels=labels)
     for side in (0, 1):
         sample = groups.sample.where(known & (groups.keys["test"].to_numpy(np.int64) == side))
@@ -84,7 +84,7 @@ def recount(
             totals[:, :, WEIGHT] / before[:, :, WEIGHT].clip(1e-300),
         )
         totals[:, :, MEDIAN] = np.where(sampled, before[:, :, MEDIAN], totals[:, :, MEAN])
-        totals[:, :, -1] = np.where(sampled, before[:, :, -1] * scale * sampled, totals[:, :, -1])
+        totals[:, :, -1] = np.where(sampled, before[:, :, -1] * scale, totals[:, :, -1])
     before[:, at:end] = totals[:, at:end]
     return replace(model, train=before[0].copy(), test=before[1].copy())
 

@@ -46,7 +46,7 @@ def problem_like(
         replace(problem.data.variables[at], has_missing=bool(np.isnan(line).any()))
         for at, line in zip(positions, values, strict=True)
     )
-    labels = np.nan_to_num(responses * bool(problem.objective.n_classes)).astype(np.int64)
+    labels = problem.data.outcome.positions(responses)
     data = replace(
         problem.data, variables=variables, values=values, responses=responses, labels=labels
     )
