@@ -1,6 +1,7 @@
 """The one way in which kernels are compiled and cached."""
 
 import functools
+import gc
 import hashlib
 import os
 import threading
@@ -12,6 +13,8 @@ import numba
 from numba.core import event
 from numba.core.types import unliteral
 from numba.extending import overload
+
+from .linking import HelperCompiler, KernelCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -26,12 +29,12 @@ compiling = threading.Event()
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It cannot allocate: callers pass every array."""
-    return _compile(function)
+    return _compile(function, pipeline_class=KernelCompiler)
 
 
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call. Without a Python entry it compiles sooner."""
-    return _compile(function, no_cpython_wrapper=True)
+    return _compile(function, pipeline_class=HelperCompiler, no_cpython_wrapper=True)
 
 
 def inlined(function: Function) -> Function:
@@ -46,7 +49,7 @@ def by_type(function: Function) -> Function:
     """
     dispatcher = functools.singledispatch(function)
 
-    options: Any = {"_nrt": False, "error_model": "numpy"}
+    options: Any = {"_nrt": False, "error_model": "numpy", "pipeline_class": HelperCompiler, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
     @overload(dispatcher, jit_options=options, strict=False)
     def choose_version(*types: Any) -> Callable[..., Any]:
@@ -66,7 +69,7 @@ def version_of(general: Any, first: type) -> Callable[[Function], Function]:
     return register
 
 
-def _compile(function: Function, **options: bool | str) -> Function:
+def _compile(function: Function, **options: Any) -> Function:
     function.__qualname__ += f"_{_DIGEST}"
     # Without its runtime (_nrt) numba counts no references, which are atomic and would cost more
     # than the search of a small node.
@@ -96,6 +99,7 @@ class _CompileWatcher(event.Listener):
         if happened.data["dispatcher"].py_func.__qualname__.endswith(_DIGEST):
             self.depth += change
             (compiling.set if self.depth else compiling.clear)()
+            (gc.disable if self.depth else gc.enable)()
 
 
 event.register("numba:compile", _CompileWatcher())

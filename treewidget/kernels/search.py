@@ -69,7 +69,7 @@ def enter_node(
     return centre, squares / total[MASS]
 
 
-@kernel
+@helper
 def search_variable(
     entries: Ints,
     column: Record,
