@@ -130,7 +130,7 @@ def _branch_per_level(
     """If there are more levels than a split can have branches, the rarest share the last."""
     target, limits, work = search
     whole, known = work.totals[OF_NODE], work.totals[OF_PRESENT]
-    n_levels = tabulate(present, 0.0, target, work.levels, work.ranks)
+    n_levels = tabulate(present, 0.0, target, work, True)
     for level in range(n_levels):
         work.keys[level] = -work.levels[level, CASES] if n_levels > MAX_BRANCHES else 0.0
     order_by(work.keys, n_levels, work.order)

@@ -124,7 +124,7 @@ def _fill_table(
     """Returns the number of rows and of categories. `Work.keys` gets each nominal level's row."""
     work, table, start = search.work, finder.table, 0
     if column["nominal"]:
-        n_levels = tabulate(present, centre, search.target, work.levels, work.ranks)
+        n_levels = tabulate(present, centre, search.target, work, True)
         n_rows = min(n_levels, MAX_ROWS)
         for level in range(n_levels):
             work.keys[level] = level

@@ -3,30 +3,31 @@
 import math
 
 from .compile import helper
-from .criteria import combine, sum_run
+from .criteria import combine
 from .entries import case_of
-from .records import AXIS, CASES, NEXT_AXIS, OF_NOTHING, SUMS, Floats, Ints, Target
+from .records import AXIS, CASES, OF_NOTHING, SUMS, Ints, Target, Work
 
 _DEVIATIONS = 2.5
 
 
 @helper
-def share_beyond_chance(entries: Ints, centre: float, target: Target, totals: Floats) -> float:
+def share_beyond_chance(
+    entries: Ints, n_levels: int, centre: float, target: Target, work: Work
+) -> float:
     """The share of the sum of squares between levels that shuffling the target would not reach.
 
-    Shuffling deals out cases, so this counts cases, without weights or priors. A class is a vector
-    of indicators. Missing values are one more level.
+    Shuffling deals out cases, so the levels must have been tabulated without weights or priors.
+    A class is a vector of indicators. Missing values are one more level.
     """
-    whole, run = totals[AXIS], totals[NEXT_AXIS]
-    combine(totals[OF_NOTHING], 0.0, totals[OF_NOTHING], whole)
-    start, n_levels, reciprocals, between = 0, 0.0, 0.0, 0.0
-    while start < len(entries):
-        start = sum_run(entries, start, centre, target, run, False)
+    whole, reciprocals, between = work.totals[AXIS], 0.0, 0.0
+    combine(work.totals[OF_NOTHING], 0.0, work.totals[OF_NOTHING], whole)
+    for level in range(n_levels):
+        run = work.levels[level]
         combine(whole, 1.0, run, whole)
-        n_levels += 1
-        reciprocals += 1 / run[CASES]
+        per_case = 1 / run[CASES]
+        reciprocals += per_case
         for k in range(SUMS, len(run)):
-            between += run[k] * run[k] / run[CASES]
+            between += run[k] * run[k] * per_case
     n, squares, cubes = whole[CASES], 0.0, 0.0
     for k in range(SUMS, len(whole)):
         mean = whole[k] / n

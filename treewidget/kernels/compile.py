@@ -49,7 +49,13 @@ def by_type(function: Function) -> Function:
     """
     dispatcher = functools.singledispatch(function)
 
-    options: Any = {"_nrt": False, "error_model": "numpy", "pipeline_class": HelperCompiler, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    options: Any = {
+        "_nrt": False,
+        "error_model": "numpy",
+        "pipeline_class": HelperCompiler,
+        "no_cpython_wrapper": True,
+        "no_cfunc_wrapper": True,
+    }
 
     @overload(dispatcher, jit_options=options, strict=False)
     def choose_version(*types: Any) -> Callable[..., Any]:

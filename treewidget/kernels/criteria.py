@@ -7,7 +7,7 @@ give it. That form does not cancel, so a split with no gain scores zero.
 import math
 
 from .compile import helper, kernel
-from .entries import BLOCK, CLASS_MASK, case_of, count_ones, rank_of
+from .entries import BLOCK, CLASS_MASK, case_of, count_ones, is_tied, rank_of
 from .records import (
     CASES,
     CHI_SQUARE,
@@ -21,6 +21,7 @@ from .records import (
     Target,
 )
 
+SLACK = 1e-9  # Keeps rounding in a bound from hiding a winner.
 _BITS_PER_NAT = 1 / math.log(2)
 
 
@@ -118,8 +119,8 @@ def sum_run(
     cases = mass = first_class = moment = 0.0
     length = n_ones = 0
     if target.key_shift == 0 and target.n_classes == 2:  # Rows differ only in class: count bits.
-        while length + BLOCK <= len(rest) and rank_of(rest[length + BLOCK - 1]) == rank_of(rest[0]):
-            n_ones += count_ones(rest[length:])
+        while length + BLOCK <= len(rest) and is_tied(rest, 0, length + BLOCK - 1):
+            n_ones += count_ones(rest, length)
             length += BLOCK
         moment = n_ones * (target.table[1]["mass"] if weighted else 1.0)
         first_class = (length - n_ones) * (target.table[0]["mass"] if weighted else 1.0)

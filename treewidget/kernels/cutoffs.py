@@ -1,12 +1,20 @@
 """The best cutoff of a sorted list. A position is the number of entries that go left."""
 
+import numpy as np
+
 from .compile import helper
 from .constraints import allows
-from .criteria import combine, goodness, set_bound
-from .entries import BLOCK, CLASS_MASK, case_of, count_ones, count_present, rank_of
+from .criteria import SLACK, combine, goodness, set_bound
+from .entries import (
+    BLOCK,
+    CLASS_MASK,
+    case_of,
+    count_ones,
+    count_present,
+    is_tied,
+    rank_of,
+)
 from .records import BOUND, MASS, NONE, OF_LEFT, SUMS, TIE, Floats, Ints, Target
-
-_SLACK = 1e-9  # Keeps rounding in the bound from hiding a winner.
 
 
 @helper
@@ -59,41 +67,41 @@ def scan_one_sum(
     left, bound = totals[OF_LEFT], totals[BOUND]
     set_bound(total, target.criterion, target.costs, bound)
     at = len(total) - 1
-    factor = (1 + _SLACK) * (bound[at] + (bound[SUMS] if at > SUMS else 0.0))
+    factor = (1 + SLACK) * (bound[at] + (bound[SUMS] if at > SUMS else 0.0))
     whole, mean = total[MASS], total[at] / total[MASS]
     mass, moment = head[MASS], head[at]
     best, position, bar = 0.0, NONE, floor / factor if floor >= 0 else -1.0
-    by_class = target.key_shift == 0 and target.n_classes == 2
+    by_class = target.key_shift == 0
+    of_zero, of_one = (target.table[0]["mass"], target.table[1]["mass"]) if by_class else (0.0, 0.0)
     for start in range(0, last, BLOCK):
-        block = entries[start : min(start + BLOCK, last) + 1]  # And the entry after it.
-        if by_class and len(block) > BLOCK:
+        if by_class and start + BLOCK <= last:
             # Counting bits is vectorised. However the block's rows are ordered, the deviation
             # stays between what either class alone would make it.
-            n_ones = count_ones(block)
-            ones = n_ones * target.table[1]["mass"]
-            zeros = (BLOCK - n_ones) * target.table[0]["mass"]
+            n_ones = count_ones(entries, start)
+            ones = n_ones * of_one
+            zeros = (BLOCK - n_ones) * of_zero
             deviation, after = moment - mass * mean, mass + ones + zeros
             reach = max(deviation + ones * (1 - mean), zeros * mean - deviation)
             if reach * reach <= bar * min(mass * (whole - mass), after * (whole - after)) or (
-                rank_of(block[0]) == rank_of(block[BLOCK])
+                is_tied(entries, start, start + BLOCK)
             ):
                 mass, moment = after, moment + ones
                 continue
-        for i in range(len(block) - 1):
-            case = case_of(block[i], target)
+        for i in range(start, min(start + BLOCK, last)):
+            case = case_of(entries[np.uint64(i)], target)
             mass += case["mass"]
             moment += case["mass"] * (case["response"] - centre)
             deviation = moment - mass * mean
             if (
                 deviation * deviation > bar * mass * (whole - mass)
-                and start + i + 1 >= first
-                and rank_of(block[i]) != rank_of(block[i + 1])
+                and i + 1 >= first
+                and not is_tied(entries, i, i + 1)
             ):
                 left[MASS], left[SUMS] = mass, mass - moment
                 left[at] = moment
                 score = goodness(left, total, target.criterion, target.costs)
                 if score > floor and allows(left, total, rules):
-                    best, position, floor = score, start + i + 1, score * (1 + TIE)
+                    best, position, floor = score, i + 1, score * (1 + TIE)
                     bar = floor / factor
     return best, position
 
@@ -130,11 +138,11 @@ def scan_classes(
         left[k] += added
         mass += added
         part = mass * per_mass
-        spread = squares * (1 + _SLACK) + part * (part * whole_squares - 2 * cross)
+        spread = squares * (1 + SLACK) + part * (part * whole_squares - 2 * cross)
         if (
             spread > floor * mass * (whole - mass)
             and i + 1 >= first
-            and rank_of(entries[i]) != rank_of(entries[i + 1])
+            and not is_tied(entries, i, i + 1)
         ):
             left[MASS] = mass
             score = goodness(left, total, target.criterion, target.costs)

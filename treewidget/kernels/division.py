@@ -4,7 +4,16 @@ import numpy as np
 
 from .compile import helper, kernel
 from .criteria import combine, goodness
-from .entries import CLASS_MASK, case_of, count_present, is_constant, move_to_front, rank_of, row_of
+from .entries import (
+    CLASS_MASK,
+    case_of,
+    count_present,
+    is_constant,
+    move_to_front,
+    pack_marks,
+    rank_of,
+    row_of,
+)
 from .records import (
     BRANCH,
     CASES,
@@ -27,6 +36,8 @@ from .records import (
     Search,
     Work,
 )
+
+_WORTH_PACKING = 8192  # The marks of more rows than this miss the cache, unless they are bits.
 
 
 @helper
@@ -164,7 +175,7 @@ def mark_the_rest(rows: Ints, branch: int, marks: Bytes) -> None:
 def divide_list(entries: Ints, n_branches: int, marks: Bytes, spill: Ints, ends: Ints) -> None:
     """Put a list's entries in order of branch, and note where each branch ends."""
     if n_branches == 2:
-        ends[0], ends[1] = move_to_front(entries, marks, spill), len(entries)
+        ends[0], ends[1] = move_to_front(entries, marks, False, spill), len(entries)
         return
     for branch in range(n_branches + 1):
         ends[branch] = 0
@@ -181,9 +192,17 @@ def divide_list(entries: Ints, n_branches: int, marks: Bytes, spill: Ints, ends:
 
 @helper
 def divide_columns(
-    lists: Ints, start: int, stop: int, n_branches: int, marks: Bytes, spill: Ints, ends: Ints
+    lists: Ints, start: int, stop: int, n_branches: int, tested: int, grower: Grower, ends: Ints
 ) -> None:
+    packed = n_branches == 2 and stop - start > _WORTH_PACKING
+    if packed:
+        pack_marks(lists[len(lists) - 1, start:stop], grower.marks, grower.bits)
     for variable in range(len(lists) - 1):
         entries = lists[variable, start:stop]
-        if not is_constant(entries):
-            divide_list(entries, n_branches, marks, spill, ends)
+        in_bands = variable == tested and not grower.columns[variable]["nominal"]
+        if is_constant(entries) or (in_bands and count_present(entries) == len(entries)):
+            continue
+        if packed:
+            move_to_front(entries, grower.bits, True, grower.spill)
+        else:
+            divide_list(entries, n_branches, grower.marks, grower.spill, ends)

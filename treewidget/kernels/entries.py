@@ -15,6 +15,8 @@ CLASS_MASK = (1 << ROW_SHIFT) - 1
 ROW_MASK = (1 << (RANK_SHIFT - ROW_SHIFT)) - 1
 MISSING_RANK = ROW_MASK
 BLOCK = 16
+END_SHIFT = 32
+ONES_MASK = (1 << END_SHIFT) - 1
 
 _MAGNITUDE = (1 << 63) - 1
 
@@ -30,6 +32,12 @@ def rank_of(entry: int) -> int:
 
 
 @helper
+def is_tied(entries: Ints, first: int, second: int) -> bool:
+    """Unsigned indices spare the test for one that counts from the end."""
+    return rank_of(entries[np.uint64(first)] ^ entries[np.uint64(second)]) == 0
+
+
+@helper
 def case_of(entry: int, target: Target) -> Record:
     return target.table[np.uint64((entry >> target.key_shift) & target.key_mask)]
 
@@ -41,12 +49,33 @@ def is_constant(entries: Ints) -> bool:
 
 
 @helper
-def count_ones(entries: Ints) -> int:
-    """How many of the first BLOCK entries are of the second of two classes."""
-    n_ones = 0
+def count_ones(entries: Ints, start: int) -> int:
+    """How many of BLOCK entries are of the second of two classes."""
+    total = 0
     for i in range(BLOCK):
-        n_ones += entries[i] & 1
-    return n_ones
+        total += entries[np.uint64(start + i)]
+    return total & CLASS_MASK
+
+
+@helper
+def find_runs(entries: Ints, runs: Ints) -> int:
+    """For two classes. List the runs of equal values, each as its end and the ones before that.
+
+    Short runs end where no processor could predict, so nothing here jumps at their ends.
+    """
+    n_runs = passed = 0
+    for start in range(0, len(entries) - 1, BLOCK):
+        if start + BLOCK < len(entries) and is_tied(entries, start, start + BLOCK):
+            passed += (BLOCK << END_SHIFT) + count_ones(entries, start)
+            continue
+        for i in range(start, min(start + BLOCK, len(entries) - 1)):
+            passed += (1 << END_SHIFT) + (entries[np.uint64(i)] & 1)
+            runs[np.uint64(n_runs)] = passed
+            n_runs += not is_tied(entries, i, i + 1)
+    if not len(entries):
+        return 0
+    runs[n_runs] = passed + (1 << END_SHIFT) + (entries[len(entries) - 1] & 1)
+    return n_runs + 1
 
 
 @helper
@@ -164,17 +193,24 @@ def keep_rows(entries: Ints, wanted: Bools, kept: Ints) -> None:
 
 
 @helper
-def move_to_front(entries: Ints, marks: Bytes, spill: Ints) -> int:
+def pack_marks(rows: Ints, marks: Bytes, bits: Bytes) -> None:
+    for i in range(len(rows)):
+        row = row_of(rows[i])
+        bits[row >> 3] = (int(bits[row >> 3]) & ~(1 << (row & 7))) | (int(marks[row]) << (row & 7))
+
+
+@helper
+def move_to_front(entries: Ints, marks: Bytes, packed: bool, spill: Ints) -> int:
     """Put the entries marked 0 before those marked 1, keeping both in order, and count them."""
-    n_front = n_back = 0
+    n_back = 0
     for i in range(len(entries)):
         entry = entries[i]
         # Writing to both places spares a jump that no processor could predict.
-        entries[np.uint64(n_front)] = entry
+        entries[np.uint64(i - n_back)] = entry
         spill[np.uint64(n_back)] = entry
-        behind = int(marks[row_of(entry)]) & 1
-        n_back += behind
-        n_front += 1 - behind
+        row = row_of(entry)
+        n_back += (int(marks[row >> 3]) >> (row & 7) if packed else int(marks[row])) & 1
+    n_front = len(entries) - n_back
     back = entries[n_front:]
     for i in range(len(back)):
         back[i] = spill[i]

@@ -144,7 +144,7 @@ def grow(
         # Merging needs the gaps apart even where no child will be split.
         goes_on = depth + 1 < limits.last_depth and (target.counted or largest >= limits.min_split)
         if goes_on or n_parts > n_branches:
-            divide_columns(lists, start, stop, n_parts, marks, grower.spill, ends)
+            divide_columns(lists, start, stop, n_parts, variable, grower, ends)
     return n_pending
 
 

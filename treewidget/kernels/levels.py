@@ -5,10 +5,12 @@ Each search writes to `groups`, indexed by rank, only when it beats `floor`.
 
 import math
 
+import numpy as np
+
 from .compile import helper
 from .constraints import allows
-from .criteria import combine, goodness, set_bound, sum_run
-from .entries import rank_of
+from .criteria import SLACK, combine, goodness, set_bound, sum_run
+from .entries import END_SHIFT, ONES_MASK, find_runs, rank_of
 from .records import (
     AXIS,
     BOUND,
@@ -32,14 +34,39 @@ _MAX_CLASS_ORDERS = 8
 
 
 @helper
-def tabulate(entries: Ints, centre: float, target: Target, levels: Floats, ranks: Ints) -> int:
-    """Sum each level in the list, and return their number."""
-    n_levels = start = 0
-    while start < len(entries):
-        ranks[n_levels] = rank_of(entries[start])
-        start = sum_run(entries, start, centre, target, levels[n_levels], True)
-        n_levels += 1
+def tabulate(entries: Ints, centre: float, target: Target, work: Work, weighted: bool) -> int:
+    """Sum each level of the list into `Work.levels`, and return their number."""
+    levels, ranks, n_levels, start = work.levels, work.ranks, 0, 0
+    if not (target.key_shift == 0 and target.n_classes == 2):
+        while start < len(entries):
+            ranks[n_levels] = rank_of(entries[start])
+            start = sum_run(entries, start, centre, target, levels[n_levels], weighted)
+            n_levels += 1
+        return n_levels
+    n_levels, before = find_runs(entries, ranks), 0
+    of_zero = target.table[0]["mass"] if weighted else 1.0
+    of_one = target.table[1]["mass"] if weighted else 1.0
+    for level in range(n_levels):
+        own, before = ranks[level] - before, ranks[level]
+        n_ones, cases, total = own & ONES_MASK, own >> END_SHIFT, levels[level]
+        zeros, ones = (cases - n_ones) * of_zero, n_ones * of_one
+        total[CASES], total[MASS], total[SUMS], total[SUMS + 1] = cases, zeros + ones, zeros, ones
+        ranks[level] = rank_of(entries[np.uint64((before >> END_SHIFT) - 1)])
     return n_levels
+
+
+@helper
+def most_goodness(n_levels: int, total: Floats, target: Target, work: Work) -> float:
+    """A bound on that of any grouping: what a branch for each level would gain."""
+    bound, spread, per_mass = work.totals[BOUND], 0.0, 1 / total[MASS]
+    set_bound(total, target.criterion, target.costs, bound)
+    for level in range(n_levels):
+        sums, squares = work.levels[level], 0.0
+        for k in range(SUMS, len(total)):
+            deviation = sums[k] - sums[MASS] * per_mass * total[k]
+            squares += bound[k] * deviation * deviation
+        spread += squares / sums[MASS]
+    return float(spread * per_mass * (1 + SLACK))
 
 
 @helper

@@ -32,7 +32,7 @@ class _KernelLibrary(JITCodeLibrary):
         for function in _defined(self._final_module):
             if function.linkage.name == "linkonce_odr":
                 function.linkage = "internal"
-        super()._optimize_final_module()
+        super()._optimize_final_module()  # type: ignore[no-untyped-call]
 
 
 class KernelCompiler(Compiler):
@@ -42,7 +42,7 @@ class KernelCompiler(Compiler):
         name = self.state.func_id.func_qualname
         self.state.library = self.library_class(self.state.targetctx.codegen(), name)
         self.state.library.enable_object_caching()
-        return super().define_pipelines()
+        return super().define_pipelines()  # type: ignore[no-untyped-call]
 
 
 class HelperCompiler(KernelCompiler):

@@ -77,7 +77,7 @@ def _try_split(
         source, target = lists[j, start:stop], copy[j]
         for i in range(n):
             target[i] = source[i]
-    divide_columns(copy, 0, n, n_branches, grower.marks, grower.spill, ends)
+    divide_columns(copy, 0, n, n_branches, variable, grower, ends)
     divide_list(copy[len(lists) - 1, :n], n_branches, grower.marks, grower.spill, ends)
     gain = score * search.work.totals[OF_NODE, MASS]
     return gain, n_branches, (score, variable, position, missing)

@@ -187,7 +187,7 @@ def _tabulate_present(entries: Ints, search: Search) -> int:
     totals, n_present = search.work.totals, count_present(entries)
     sum_run(entries, n_present, 0.0, search.target, totals[OF_GAPS], True)
     combine(totals[OF_NODE], -1.0, totals[OF_GAPS], totals[OF_PRESENT])
-    return tabulate(entries[:n_present], 0.0, search.target, search.work.levels, search.work.ranks)
+    return tabulate(entries[:n_present], 0.0, search.target, search.work, True)
 
 
 @helper

@@ -125,6 +125,7 @@ class Target(NamedTuple):
     key_shift: int
     key_mask: int
     counted: bool  # Some row stands for several cases.
+    weighted: bool  # Some row's weight or mass is not its number of cases.
     n_classes: int  # 0 in regression.
     criterion: int
     costs: Floats  # Symmetric.
@@ -183,6 +184,7 @@ class Grower(NamedTuple):
     priors: Floats  # What turns each class's mass into its mass under the true priors.
     cancelled: Bytes
     marks: Bytes  # The branch of each row.
+    bits: Bytes  # The same for two branches, eight rows to a byte.
     spill: Ints
     ends: Ints  # By mark, as are the next two.
     weights: Floats

@@ -5,13 +5,15 @@ criterion is absolute error, `multiclass` is None unless there are three classes
 neither is compiled until it is used.
 """
 
+import numpy as np
+
 from .chance import share_beyond_chance
 from .compile import helper, kernel
 from .constraints import CENTRE, DIRECTION, allows
 from .criteria import class_impurity, combine, goodness, sum_run
 from .cutoffs import allowed_positions, scan_classes, scan_one_sum
 from .entries import case_of, count_present, is_constant, rank_of
-from .levels import NOT_FOUND, cut_by_rate, group_for_classes, tabulate
+from .levels import NOT_FOUND, cut_by_rate, group_for_classes, most_goodness, tabulate
 from .median_levels import group_for_medians
 from .medians import fill_median_goodness, place_rows, scan_medians
 from .records import (
@@ -89,7 +91,6 @@ def search_variable(
     n_present = count_present(entries)
     present, groups = entries[:n_present], work.groups[column["first_slot"] :]
     grouped = column["nominal"] and only == NONE
-    n_levels = tabulate(present, centre, target, work.levels, work.ranks) if grouped else 0
 
     policy, alone, bonus, share = SURROGATE, NOT_FOUND, 0.0, 1.0
     if n_present < len(entries):
@@ -107,8 +108,24 @@ def search_variable(
             combine(total, -1.0, lacking, work.totals[OF_PRESENT])
             total = work.totals[OF_PRESENT]
 
+    n_levels, earned, most = 0, 1.0, np.inf
+    if grouped:
+        judged = present if policy == SURROGATE else entries
+        by_chance = column["many_levels"]
+        n_levels = tabulate(judged, centre, target, work, not by_chance)
+        if by_chance:
+            earned = share_beyond_chance(judged, n_levels, centre, target, work)
+            if target.weighted:
+                tabulate(judged, centre, target, work, True)
+        n_summed = n_levels
+        n_levels -= len(judged) > n_present
+        if medians is None:
+            most = most_goodness(n_summed if policy == SIDE else n_levels, total, target, work)
+
     best, position, missing, work.rules[DIRECTION] = 0.0, NONE, NONE, column["direction"]
     for gaps in range(LEFT if policy == SIDE else ASIDE, ASIDE if policy == SIDE else ASIDE + 1):
+        if earned * (bonus + share * most) <= floor:
+            break
         head = lacking if gaps == LEFT else nothing
         bar = max((floor - bonus) / share, NOT_FOUND / 2)
         if position != NONE:  # Let a tie through, in case its cutoff is lower.
@@ -149,6 +166,7 @@ def search_variable(
         ):
             best, position, missing = score, found, NONE if policy == SURROGATE else gaps
 
+    best *= earned  # Whether a value is there is no matter of many levels.
     if alone > floor and (position == NONE or alone > best * (1 + TIE)):
         best, position, missing = alone, n_present, RIGHT
     if position == NONE or not column["nominal"]:
@@ -161,13 +179,6 @@ def search_variable(
         for level in range(n_levels):
             groups[work.ranks[level]] ^= 1
         missing = 1 - missing if policy == SIDE else missing
-    if column["many_levels"] and position < n_present:
-        judged = present if policy == SURROGATE else entries
-        best *= share_beyond_chance(judged, centre, target, work.totals)
-        if alone > best:  # Whether a value is there is no matter of many levels.
-            best, position, missing = alone, n_present, RIGHT
-            for i in range(n_present):
-                groups[rank_of(entries[i])] = 0
     return (best, position, missing) if best > floor else (0.0, NONE, NONE)
 
 

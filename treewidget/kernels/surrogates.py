@@ -155,6 +155,14 @@ def weigh_branches(
     for branch in range(n_branches):
         weights[branch] = 0.0
     weights[UNDECIDED] = first = second = 0.0
+    if n_branches == 2 and not (target.weighted or target.counted):
+        n_second = every_mark = 0
+        for i in range(len(rows)):
+            n_second += marks[row_of(rows[i])]
+            every_mark |= marks[row_of(rows[i])]
+        if every_mark < 2:
+            weights[0], weights[1] = len(rows) - n_second, n_second
+            return int(2 * n_second > len(rows))
     for i in range(len(rows)):
         mark, weight = marks[row_of(rows[i])], case_of(rows[i], target)["weight"]
         if mark < 2:  # Sums in registers do not wait for each other as those in memory do.

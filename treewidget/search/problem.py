@@ -41,12 +41,8 @@ class Problem:
         """How many levels each nominal variable has in the training rows."""
         counts = np.zeros(len(self.lists), np.int64)
         for position, variable in enumerate(self.searched.variables):
-            if variable.nominal:
-                listed = self.lists[position]
-                n_present = count_present(listed)
-                counts[position] = (
-                    (listed[n_present - 1] >> entries.RANK_SHIFT) + 1 if n_present else 0
-                )
+            if variable.nominal and (n_present := count_present(self.lists[position])):
+                counts[position] = (self.lists[position, n_present - 1] >> entries.RANK_SHIFT) + 1
         return counts
 
     @cached_property
@@ -121,8 +117,12 @@ class Problem:
             masses = sample.weights * self.mass_per_weight * multipliers[self.data.labels[rows]]
             columns = masses, self.data.responses[rows], sample.weights, sample.cases
             table.view(np.float64).reshape(-1, 4)[rows] = np.column_stack(columns)
+        weighted = bool(
+            np.any(multipliers * self.mass_per_weight != 1)
+            or np.any(sample.weights != sample.cases)
+        )
         costs = (objective.costs + objective.costs.T) / 2
-        return Target(table, *key, counted, n_classes, recipe.measure, costs)
+        return Target(table, *key, counted, weighted, n_classes, recipe.measure, costs)
 
     def plain_list(self, rows: Ints, recipe: Recipe) -> Ints:
         """Entries of one rank for these rows. Absolute error needs them in order of response."""

@@ -125,6 +125,7 @@ class Scratch:
             priors=self._priors,
             cancelled=cancelled,
             marks=np.empty(self._problem.data.n_rows, np.uint8),
+            bits=np.empty(self._problem.data.n_rows // 8 + 1, np.uint8),
             spill=np.empty(self._n_listed + 1, np.int64),
             ends=np.empty(_N_MARKS + 1, np.int64),
             weights=np.empty(_N_MARKS),
