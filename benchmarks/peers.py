@@ -75,10 +75,8 @@ def chaid_package(frame):
     from CHAID import Tree
 
     deciles = frame.drop(columns="y").apply(pd.qcut, q=10, labels=False)
-    kinds, options = (
-        dict.fromkeys(deciles, "ordinal"),
-        {"min_parent_node_size": 20, "min_child_node_size": 7},
-    )
+    kinds = dict.fromkeys(deciles, "ordinal")
+    options = {"min_parent_node_size": 20, "min_child_node_size": 7}
     return lambda: Tree.from_pandas_df(
         deciles.assign(y=frame["y"]), kinds, "y", max_depth=30, **options
     ).build_tree()

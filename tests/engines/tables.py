@@ -14,11 +14,9 @@ in_duckdb = pytest.mark.parametrize("opened", ["path"], indirect=True)
 
 def awkward(n=12_000, seed=0):
     random = np.random.default_rng(seed)
-    x, cents, days = (
-        random.normal(size=n),
-        random.integers(10_000, size=n),
-        random.integers(300, size=n),
-    )
+    x = random.normal(size=n)
+    cents = random.integers(10_000, size=n)
+    days = random.integers(300, size=n)
     level = random.choice(["red", "Red", "O'Neil\\", "${x}", "é"], n)
     gap = random.integers(10, size=n)
     score = (

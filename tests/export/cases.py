@@ -110,10 +110,8 @@ def case(name):
         rows = pd.DataFrame({"x": np.arange(1200.0), "y": np.arange(1200) % 2})
         tree = TreeExplorer(rows, "y", **TINY, max_depth=None).tree
     else:
-        n_classes, gaps = (
-            0 if "regression" in name else 3,
-            0 if "no gaps" in name else 0.05 if name == "oblique" else 0.15,
-        )
+        n_classes = 0 if "regression" in name else 3
+        gaps = 0 if "no gaps" in name else 0.05 if name == "oblique" else 0.15
         tree = TreeExplorer(
             table(0, n_classes=n_classes, gaps=gaps), "y", **UNPRUNED, **_OPTIONS[name]
         ).tree

@@ -76,11 +76,9 @@ def test_a_damaged_or_newer_file_is_explained(change, said, tmp_path):
 
 
 def test_a_forged_file_is_refused_or_is_a_tree_that_scores(tmp_path):
-    whole, random, rows = (
-        json.loads((HERE / "format_1.json").read_text()),
-        np.random.default_rng(0),
-        mixed_table(n=50),
-    )
+    whole = json.loads((HERE / "format_1.json").read_text())
+    random = np.random.default_rng(0)
+    rows = mixed_table(n=50)
     n_refused = 0
     for _ in range(300):
         tree = copy.deepcopy(whole["tree"])

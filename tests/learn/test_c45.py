@@ -62,10 +62,8 @@ def test_gain_ratios_follow_the_definition():
                 known[name] < value
                 for value in np.sort(known[name])[least : len(known) - least + 1]
             ]
-            parts, penalty = (
-                max(cuts, key=lambda cut: gain(cut, known["y"])),
-                np.log2(len(cuts)) / 400,
-            )
+            parts = max(cuts, key=lambda cut: gain(cut, known["y"]))
+            penalty = np.log2(len(cuts)) / 400
         information = entropy([*parts.value_counts(), 400 - len(known)], base=2)
         assert found.at[name, "goodness"] == pytest.approx(
             (gain(parts, known["y"]) - penalty) / information

@@ -59,10 +59,8 @@ def test_goodness_is_the_adjusted_p_value_of_the_split_made(name, gaps, n_classe
         p = stats.chi2_contingency(pd.crosstab(leaves, frame["y"]), correction=False).pvalue
     else:
         p = stats.f_oneway(*(part for _, part in frame["y"].groupby(leaves))).pvalue
-    c, kind = (
-        min(frame[name].nunique(), 10) + (gaps > 0),
-        NOMINAL if name == "text" else FLOATS if gaps else ORDINAL,
-    )
+    c = min(frame[name].nunique(), 10) + (gaps > 0)
+    kind = NOMINAL if name == "text" else FLOATS if gaps else ORDINAL
     tries = kass(c, explorer.tree.n_leaves, kind)
     if exhaustive:
         tries = c * (c * c - 1) / 2 if kind == NOMINAL else c * (c - 1) / 2

@@ -46,15 +46,11 @@ def test_monotone_holds_for_the_whole_tree(options):
 
 @pytest.mark.parametrize("criterion", ["squared_error", "absolute_error"])
 def test_monotone_in_regression_and_through_edits(criterion):
-    frame, directions, random = (
-        random_table(0, n=800, n_classes=0, gaps=0.05),
-        {"smooth": 1, "tied": -1},
-        np.random.default_rng(0),
-    )
-    explorer, n_refused = (
-        TreeExplorer(frame, "y", monotone=directions, criterion=criterion, cv=3),
-        0,
-    )
+    frame = random_table(0, n=800, n_classes=0, gaps=0.05)
+    directions = {"smooth": 1, "tied": -1}
+    random = np.random.default_rng(0)
+    explorer = TreeExplorer(frame, "y", monotone=directions, criterion=criterion, cv=3)
+    n_refused = 0
     for _ in range(30):
         node = random.choice(explorer.nodes().query("n_train > 30")["node"])
         edits = [
@@ -93,10 +89,8 @@ def test_every_leaf_has_its_positives(options):
 
 def coded(codes, seed=0, n=3000):
     random = np.random.default_rng(seed)
-    amount, kind = (
-        random.integers(100, size=n).astype(float),
-        random.choice(4, n, p=[0.7, 0.1, 0.1, 0.1]),
-    )
+    amount = random.integers(100, size=n).astype(float)
+    kind = random.choice(4, n, p=[0.7, 0.1, 0.1, 0.1])
     chance = np.choose(kind, [0.1 + 0.5 * (amount >= 60), 0.95, 0.02, 0.35])
     x = np.choose(kind, [amount, *codes, np.nan])
     return pd.DataFrame(
@@ -124,11 +118,9 @@ def test_special_codes_are_labels_and_never_amounts(options, tmp_path):
     chances = high.tree.predict_proba(pd.DataFrame({"x": [50.5, 9999, 10, 90], "z": 0.7}))[:, 1]
     assert chances[0] > 0.75 and chances[1] < 0.25
     high.tree.save(tmp_path / "tree.json")
-    tree, rows, names = (
-        Tree.load(tmp_path / "tree.json"),
-        coded((50.5, 9999), seed=1).drop(columns="y"),
-        {},
-    )
+    tree = Tree.load(tmp_path / "tree.json")
+    rows = coded((50.5, 9999), seed=1).drop(columns="y")
+    names = {}
     exec(tree.to_python(), names)
     assert_same_answers(names["score"](rows), high.tree, rows)
     assert_same_answers(in_duckdb(tree.to_sql(), rows), high.tree, rows)

@@ -43,10 +43,8 @@ def test_any_node_can_be_split_or_grown_by_any_method(method):
 
 @pytest.mark.parametrize("method", ["c45", "chaid", "quest"])
 def test_frequencies_equal_repeated_rows(method):
-    frame, options = (
-        random_table(1, n=300, gaps=0.1),
-        UNPRUNED | {"features": PREDICTORS, "method": method},
-    )
+    frame = random_table(1, n=300, gaps=0.1)
+    options = UNPRUNED | {"features": PREDICTORS, "method": method}
     repeated = TreeExplorer(frame.loc[frame.index.repeat(frame["f"])], "y", **options)
     assert TreeExplorer(frame, "y", frequency="f", **options).tree == repeated.tree
 

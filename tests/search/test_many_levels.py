@@ -62,10 +62,8 @@ def test_the_heuristic_reports_what_its_grouping_gains(n_classes, criterion):
     explorer = TreeExplorer(
         frame, "y", features=["text"], **UNPRUNED, criterion=criterion, max_depth=1
     )
-    left, judge = (
-        explorer.tree.apply(frame) == 1,
-        Judge(frame["y"].to_numpy(), np.ones(400), None, criterion),
-    )
+    left = explorer.tree.apply(frame) == 1
+    judge = Judge(frame["y"].to_numpy(), np.ones(400), None, criterion)
     found = explorer.goodness_of_split(0)["goodness"][0]
     assert found == pytest.approx(judge.goodness(left, ~left))
     random = np.random.default_rng(0)

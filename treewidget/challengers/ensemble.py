@@ -121,10 +121,8 @@ def boost(problem: Problem, recipe: Recipe, n_members: int, rate: float, job: Jo
     """SAMME for classes, and AdaBoost.R2 with linear loss for amounts. Both re-weight the rows."""
     data, train = problem.data, problem.data.train
     first, actual = problem.masses, data.responses[train.rows]
-    objective, n_classes = (
-        problem.objective.neutral,
-        int(np.count_nonzero(data.class_weights(train))),
-    )
+    objective = problem.objective.neutral
+    n_classes = int(np.count_nonzero(data.class_weights(train)))
     members, says, weights = list[Model](), list[float](), first
     job.begin(f"Boosting {n_members} trees", n_members)
     for _ in range(n_members):

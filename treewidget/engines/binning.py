@@ -62,10 +62,8 @@ def _best_split(
         best.test.cutoffs and not variable.has_levels
     ):  # From between two bins to between their rows.
         amounts = ~np.isin(low, variable.special)
-        below, above = (
-            high[amounts & (low < values[1])].max(),
-            low[amounts & (low >= values[1])].min(),
-        )
+        below = high[amounts & (low < values[1])].max()
+        above = low[amounts & (low >= values[1])].min()
         values = (
             -np.inf,
             float(cutoffs_between(variable, np.array([below]), np.array([above]))[0]),

@@ -79,10 +79,8 @@ def recount(
     if at and not np.allclose(totals[:, at, :MEDIAN], before[:, at, :MEDIAN], 1e-7, 1e-7):
         return recount(populations, data, model, 0, job)  # The table has changed.
     if model.objective.by_median:  # These stay the sample's.
-        sampled, scale = (
-            before[:, :, WEIGHT] > 0,
-            totals[:, :, WEIGHT] / before[:, :, WEIGHT].clip(1e-300),
-        )
+        sampled = before[:, :, WEIGHT] > 0
+        scale = totals[:, :, WEIGHT] / before[:, :, WEIGHT].clip(1e-300)
         totals[:, :, MEDIAN] = np.where(sampled, before[:, :, MEDIAN], totals[:, :, MEAN])
         totals[:, :, -1] = np.where(sampled, before[:, :, -1] * scale, totals[:, :, -1])
     before[:, at:end] = totals[:, at:end]

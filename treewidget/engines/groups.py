@@ -40,11 +40,9 @@ def grouped(
     more: dict[str, str] | None = None,
 ) -> Groups:
     """One query. A group of amounts becomes two rows with its mean and its variance."""
-    name, classes, figures = (
-        model.outcome.name,
-        model.outcome.classes,
-        population.sizes | (more or {}),
-    )
+    name = model.outcome.name
+    classes = model.outcome.classes
+    figures = population.sizes | (more or {})
     if name not in population.table.columns:
         found = rows.grouped(keys, figures).fetch(job)
         responses = np.full(len(found), np.nan)

@@ -124,11 +124,9 @@ class Remote:
 
     def weighted_back(self, model: Model, at: int) -> Model:
         """A sample's weights already add up to the table's. This estimates the cases to match."""
-        train, test, below = (
-            model.train.copy(),
-            model.test.copy(),
-            slice(at + bool(at), model.structure.end(at)),
-        )
+        train = model.train.copy()
+        test = model.test.copy()
+        below = slice(at + bool(at), model.structure.end(at))
         for totals in (train, test):
             totals[below, CASES] = np.round(totals[below, WEIGHT] * self.n_cases / self.weight)
         return replace(model, train=train, test=test)

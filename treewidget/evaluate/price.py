@@ -29,10 +29,8 @@ def price_table(mine: Model, other: Model, data: Dataset, judge: Objective) -> p
 
 
 def _figures(model: Model, data: Dataset, test: Sample, judge: Objective) -> dict[str, Figure]:
-    estimates, labels = (
-        model.estimate(data.values, test.rows),
-        data.labels[test.rows],
-    )
+    estimates = model.estimate(data.values, test.rows)
+    labels = data.labels[test.rows]
     responses, objective = data.responses[test.rows], model.objective
 
     def losses(guesses: Floats) -> Floats:

@@ -69,10 +69,8 @@ def to_pmml(model: Model) -> str:
         name in taken for name in ("node", "prediction", *(f"p_{c}" for c in outcome.classes))
     )
     predicates = _Predicates(model.variables, taken)
-    nodes, kind = (
-        _nodes(model, predicates),
-        _data_type(outcome.classes) if outcome.classes else "double",
-    )
+    nodes = _nodes(model, predicates)
+    kind = _data_type(outcome.classes) if outcome.classes else "double"
     outputs = [
         _tag("OutputField", name=f"{prefix}node", feature="entityId", dataType="string"),
         _tag("OutputField", name=f"{prefix}prediction", feature="predictedValue", dataType=kind),

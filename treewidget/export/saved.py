@@ -182,10 +182,8 @@ def _read_objective(stakes: dict[str, Any], k: int) -> Objective:
 
 
 def read_tree(tree: dict[str, Any], variables: tuple[Variable, ...], outcome: Outcome) -> Model:
-    objective, n = (
-        _read_objective(tree["objective"], len(outcome.classes)),
-        len(tree["nodes"]["id"]),
-    )
+    objective = _read_objective(tree["objective"], len(outcome.classes))
+    n = len(tree["nodes"]["id"])
     tree["steps"]["value"] = from_json(tree["steps"]["value"])
     for field, names in _NAMED.items():
         tree["nodes"][field] = [names.index(name) for name in tree["nodes"][field]]
@@ -238,10 +236,8 @@ def _check_structure(arrays: Arrays, variables: tuple[Variable, ...]) -> None:
     starts[first_band] = True
     require((values[1:] > values[:-1]) | (starts | is_special)[1:], "its cutoffs are out of order")
     n_levels = np.array([*(len(each.levels) for each in variables), 0])[tests["variable"]]
-    grouped, n_levels = (
-        np.repeat(tests["grouped"], tests["n_steps"]),
-        np.repeat(n_levels, tests["n_steps"]),
-    )
+    grouped = np.repeat(tests["grouped"], tests["n_steps"])
+    n_levels = np.repeat(n_levels, tests["n_steps"])
     is_code = (values >= 0) & (values < n_levels) & (values == np.floor(values))
     require(
         np.where(starts & ~grouped, values == -np.inf, is_code | (~grouped & (n_levels == 0))),

@@ -83,11 +83,9 @@ def _box(model: Model, card: Card, n_hidden: int) -> str:
 
 
 def _side(side: Side, y: int, colour: str) -> str:
-    drawn, right, span = (
-        _text(f"{side['cases']:,.0f}", 9, y, 12, "start", colour),
-        side["right"],
-        _WIDTH - 18,
-    )
+    drawn = _text(f"{side['cases']:,.0f}", 9, y, 12, "start", colour)
+    right = side["right"]
+    span = _WIDTH - 18
     if right is not None:
         drawn += _text(f"{right:.0%} right", _WIDTH - 9, y, 12, "end", _FAINT)
         drawn += f'<rect x="9" y="{y + 3}" width="{span}" height="3" fill="{_WRONG}"/>'

@@ -143,10 +143,8 @@ def place_gaps(rows: Ints, n_branches: int, centre: float, grower: Grower, searc
         for k in range(totals.shape[1]):
             totals[branch, k] = 0.0
     for i in range(len(rows)):
-        case, total = (
-            case_of(rows[i], target),
-            totals[min(grower.marks[row_of(rows[i])], n_branches)],
-        )
+        case = case_of(rows[i], target)
+        total = totals[min(grower.marks[row_of(rows[i])], n_branches)]
         total[CASES] += case["cases"]
         total[MASS] += case["mass"]
         value = 1.0 if target.n_classes else case["response"] - centre

@@ -181,10 +181,8 @@ def _take_share_of_gaps(span: Record, lists: Ints, saved_cases: Records, table: 
             gap += 1 - is_own
     for i in range(gaps_start, gaps_stop):
         case, whole = table[row_of(lists[len(lists) - 1, i])], saved_cases[i]
-        case["mass"], case["weight"] = (
-            whole["mass"] * span["share"],
-            whole["weight"] * span["share"],
-        )
+        case["mass"] = whole["mass"] * span["share"]
+        case["weight"] = whole["weight"] * span["share"]
         case["cases"] = whole["cases"] * span["share"]
     span["start"], span["stop"], span["room"] = room, end, end
     return True

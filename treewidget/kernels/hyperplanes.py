@@ -82,11 +82,9 @@ def _move(plane: Plane, reach: float, search: Search) -> float:
         place = min(place, N_BUCKETS + 1.0) if place > 0 else 0.0  # NaN must not be an index.
         bucket, at = buckets[np.uint64(place)], np.uint64(SUMS + plane.labels[i])
         rising = 1.0 * (slope > 0)
-        cases, mass, value = (
-            plane.by_row[CASES_OF, i],
-            plane.by_row[MASS_OF, i],
-            plane.by_row[RESPONSE_OF, i],
-        )
+        cases = plane.by_row[CASES_OF, i]
+        mass = plane.by_row[MASS_OF, i]
+        value = plane.by_row[RESPONSE_OF, i]
         sign, other = 1 - 2 * rising, buckets[N_BUCKETS + 2]
         bucket[CASES] += sign * cases
         bucket[MASS] += sign * mass

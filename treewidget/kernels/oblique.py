@@ -96,10 +96,8 @@ def choose_with_sums(
             output.tests[output.counts[N_TESTS] - 1]["n_terms"] = n_terms
             for i in range(n_terms):
                 term = output.terms[output.counts[N_TERMS] + i]
-                term["coefficient"], term["variable"] = (
-                    finder.by_term[_COEFFICIENT, i],
-                    finder.variables[i],
-                )
+                term["coefficient"] = finder.by_term[_COEFFICIENT, i]
+                term["variable"] = finder.variables[i]
             output.counts[N_TERMS] += n_terms
             return score, NONE, max(2, missing + 1), missing
     return adopt_choice(single, lists, start, stop, output, grower, work)
@@ -227,11 +225,9 @@ def _copy(source: Floats, target: Floats, n_terms: int) -> None:
 def _round_terms(exact: float, price: float, finder: Combiner, search: Search) -> int:
     """In the data's own units, with 1 for the largest, to as few digits as cost next to nothing."""
     plane, n_terms = finder.plane, finder.plane.sizes[0]
-    scales, kept, rounded = (
-        finder.by_term[_SCALE],
-        finder.by_term[_KEPT],
-        finder.by_term[_COEFFICIENT],
-    )
+    scales = finder.by_term[_SCALE]
+    kept = finder.by_term[_KEPT]
+    rounded = finder.by_term[_COEFFICIENT]
     _copy(plane.weights, kept, n_terms)
     unit = sign = 0.0
     for term in range(n_terms):

@@ -248,10 +248,8 @@ def _group_levels(
     for k in range(moments.shape[1]):
         mass = mean = squares = 0.0
         for level in range(n_levels):
-            mass, mean = (
-                mass + levels[level, SUMS + k],
-                mean + levels[level, SUMS + k] * keys[level],
-            )
+            mass = mass + levels[level, SUMS + k]
+            mean = mean + levels[level, SUMS + k] * keys[level]
         mean = mean / mass if mass > 0 else 0.0
         for level in range(n_levels):
             squares += levels[level, SUMS + k] * (keys[level] - mean) * (keys[level] - mean)
@@ -280,10 +278,8 @@ def _superclass(moments: Floats, priors: Floats, side: int) -> tuple[float, floa
     for k in range(moments.shape[1]):
         if moments[_SIDE, k] == side:
             mass, cases = mass + moments[_MASS, k], cases + moments[_CASES, k]
-            mean, prior = (
-                mean + moments[_MASS, k] * moments[_MEAN, k],
-                prior + moments[_MASS, k] * priors[k],
-            )
+            mean = mean + moments[_MASS, k] * moments[_MEAN, k]
+            prior = prior + moments[_MASS, k] * priors[k]
     mean /= mass
     for k in range(moments.shape[1]):
         if moments[_SIDE, k] == side:
@@ -304,16 +300,12 @@ def _discriminate(moments: Floats, priors: Floats, low: float, high: float) -> f
     for _ in range(20):
         for k in range(moments.shape[1]):
             moments[_SIDE, k] = moments[_MEAN, k] > middle if least < most else k != largest
-        before, middle = (
-            middle,
-            _superclass(moments, priors, 0)[0] / 2 + _superclass(moments, priors, 1)[0] / 2,
-        )
+        before = middle
+        middle = _superclass(moments, priors, 0)[0] / 2 + _superclass(moments, priors, 1)[0] / 2
         if middle == before or not least < most:
             break
-    (mean_a, var_a, prior_a), (mean_b, var_b, prior_b) = (
-        _superclass(moments, priors, 0),
-        _superclass(moments, priors, 1),
-    )
+    mean_a, var_a, prior_a = _superclass(moments, priors, 0)
+    mean_b, var_b, prior_b = _superclass(moments, priors, 1)
     if not (var_a > 0 and var_b > 0):  # Keep close to a class that has one value.
         return (
             middle

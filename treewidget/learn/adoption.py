@@ -32,10 +32,8 @@ def _from_scikit_learn(estimator: Any, data: Dataset) -> Structure:
     lefts, rights, features = (
         each.tolist() for each in (fitted.children_left, fitted.children_right, fitted.feature)
     )
-    gaps_left, cutoffs = (
-        fitted.missing_go_to_left.tolist(),
-        _exact_cutoffs(fitted.threshold).tolist(),
-    )
+    gaps_left = fitted.missing_go_to_left.tolist()
+    cutoffs = _exact_cutoffs(fitted.threshold).tolist()
     order, tests, steps, stack = [], [], [], [(0, 1.0)]
     while stack:
         node, share = stack.pop()

@@ -33,19 +33,13 @@ def prune_by_errors(
     calls = np.zeros(int(structure.nodes["depth"].max()) + 3, error_pruning.CALL)
     n, room = len(sample), 16 * len(sample)
     while True:
-        items, fates = (
-            np.empty(room, error_pruning.ITEM),
-            np.zeros(len(structure), error_pruning.FATE),
-        )
-        items["row"][:n], items["weight"][:n] = (
-            sample.rows,
-            masses * (sample.cases.sum() / masses.sum()),
-        )
-        fates["is_leaf"], fates["raised"], fates["share"] = (
-            structure.is_leaf,
-            NONE,
-            structure.nodes["share"],
-        )
+        items = np.empty(room, error_pruning.ITEM)
+        fates = np.zeros(len(structure), error_pruning.FATE)
+        items["row"][:n] = sample.rows
+        items["weight"][:n] = masses * (sample.cases.sum() / masses.sum())
+        fates["is_leaf"] = structure.is_leaf
+        fates["raised"] = NONE
+        fates["share"] = structure.nodes["share"]
         if error_pruning.prune_by_errors(
             structure.arrays,
             data.values,

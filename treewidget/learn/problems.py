@@ -21,10 +21,8 @@ from .stakes import read_objective
 def problem_of(data: Dataset, options: Options, earlier: Problem | None, job: Job) -> Problem:
     """An `earlier` problem of the same data lends its sorted lists."""
     recipe = recipe_of(options, bool(data.outcome.classes))
-    objective, constraints = (
-        read_objective(data, options, recipe.measure),
-        read_constraints(data, options),
-    )
+    objective = read_objective(data, options, recipe.measure)
+    constraints = read_constraints(data, options)
     searched = earlier.searched if earlier else Columns.of(data)
     lists = earlier.lists if earlier else sort_columns(searched.values, data, job)
     return Problem(data, searched, lists, objective, recipe, constraints)

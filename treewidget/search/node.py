@@ -144,11 +144,9 @@ class NodeSearch:
         ]
 
     def _scan(self, variables: Sequence[int]) -> tuple[Records, list[Written], Scratch]:
-        problem, scratch, room = (
-            self.problem,
-            self.new_scratch(),
-            np.empty(len(self.train), np.int64),
-        )
+        problem = self.problem
+        scratch = self.new_scratch()
+        room = np.empty(len(self.train), np.int64)
         centre, impurity = scratch.enter(self.plain_list)
         results, written, n_done = np.zeros(len(variables), RESULT), [], 0
         results["variable"], results["missing"] = variables, NONE

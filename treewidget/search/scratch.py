@@ -93,12 +93,10 @@ class Scratch:
         positive, rules = problem.data.outcome.positive, np.append(np.zeros(PRIORS), self._priors)
         # A finder with a search of its own cannot keep to them, and its tree is pruned to them.
         rules[ACTIVE] = bool(problem.constraints) and not recipe.makes_offers
-        rules[LOW], rules[HIGH], rules[POSITIVE], rules[LEAST_POSITIVE] = (
-            recipe.low,
-            recipe.high,
-            positive,
-            -np.inf,
-        )
+        rules[LOW] = recipe.low
+        rules[HIGH] = recipe.high
+        rules[POSITIVE] = positive
+        rules[LEAST_POSITIVE] = -np.inf
         if problem.constraints.min_positives:
             unit = multipliers_for(self._objective, recipe)[positive] * problem.mass_per_weight
             rules[LEAST_POSITIVE] = (problem.constraints.min_positives - 1e-6) * unit

@@ -33,10 +33,8 @@ def window_around(values: Floats, around: float, zoom: int) -> tuple[float, floa
     distinct = np.unique(values[np.isfinite(values)])
     if len(distinct) < 2:
         return None
-    centre, reach = (
-        np.searchsorted(distinct, around),
-        max(len(distinct) // 4 ** min(zoom, 20) // 2, 3),
-    )
+    centre = np.searchsorted(distinct, around)
+    reach = max(len(distinct) // 4 ** min(zoom, 20) // 2, 3)
     low, high = distinct[max(centre - reach, 0) : centre + reach][[0, -1]]
     return low, high
 

@@ -89,10 +89,8 @@ def changed_options(study: Study, form: Settings) -> dict[str, Any]:
     """Only what the user changed, so that options which the form cannot hold stay as they are."""
     new: dict[str, Any] = dict(form)
     old: dict[str, Any] = dict(setup_form(study, None, None, None)["settings"])
-    names, outcome = (
-        study.data.source.columns.tolist(),
-        _outcome(study, form["target"], form["kind"]),
-    )
+    names = study.data.source.columns.tolist()
+    outcome = _outcome(study, form["target"], form["kind"])
     classes, changed = outcome.classes, {name for name in old if old[name] != new[name]}
     if outcome is not study.data.outcome:
         changed |= {"kind", "positive", "method", "priors", "costs", "max_purity", "predictors"}

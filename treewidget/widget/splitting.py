@@ -135,10 +135,8 @@ def _first_draft(
         test, missing = own.test, own.missing
     elif len(variables) > 1:
         listed = (each.test for each in search.ranking(job) if each.variable == NONE)
-        test, missing = (
-            next((t for t in listed if t and list(t.variables) == variables), None),
-            NONE,
-        )
+        test = next((t for t in listed if t and list(t.variables) == variables), None)
+        missing = NONE
         names = [state.model.variables[position].name for position in variables]
         test = test or resolve(SplitRequest(names), search, job).test
     else:
@@ -172,10 +170,8 @@ def _groups(test: Test) -> list[list[int]]:
 
 def split_arguments(state: State, draft: Draft) -> dict[str, Any]:
     """A draft in the terms of `split`."""
-    described, text = (
-        [state.model.variables[at] for at in draft["variables"]],
-        draft["cutoffs"].strip(),
-    )
+    described = [state.model.variables[at] for at in draft["variables"]]
+    text = draft["cutoffs"].strip()
     variable = described[0]
     arguments: dict[str, Any] = {"variable": variable.name, "missing": draft["missing"]}
     if draft["coefficients"]:

@@ -52,10 +52,8 @@ def _judged(name: str, model: Predictor, data: Dataset) -> Challenger:
     gains, k = None, model.outcome.positive
     for on, sample in (("train", data.train), ("test", data.test)):
         if len(sample):
-            estimates, actual = (
-                model.estimate(data.values, sample.rows),
-                data.responses[sample.rows],
-            )
+            estimates = model.estimate(data.values, sample.rows)
+            actual = data.responses[sample.rows]
             figures = zip(
                 metric_names(model), row_metrics(model, data, sample, estimates), strict=True
             )

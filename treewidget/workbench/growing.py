@@ -41,10 +41,8 @@ def grown_under(
     for leaf in nodes[at : top.structure.end(at)][
         top.structure.is_leaf[at : top.structure.end(at)]
     ]:
-        here, room = (
-            model.position(leaf["id"]),
-            max(recipe.limits.max_depth - int(leaf["depth"]), 0),
-        )
+        here = model.position(leaf["id"])
+        room = max(recipe.limits.max_depth - int(leaf["depth"]), 0)
         last = (
             room
             if depth is None

@@ -89,10 +89,8 @@ class Journal:
                 self._path.unlink(missing_ok=True)
             else:
                 self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                is_new, whole = (
-                    not self._path.exists(),
-                    {"version": VERSION, "digest": self._digest},
-                )
+                is_new = not self._path.exists()
+                whole = {"version": VERSION, "digest": self._digest}
                 write_atomically(self._path, json.dumps(whole | {"calls": written}), mode=0o600)
                 if is_new:
                     self._forget_the_oldest()

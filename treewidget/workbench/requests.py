@@ -124,10 +124,8 @@ def _linear(request: SplitRequest, node: NodeSearch, job: Job) -> tuple[Test, in
         if request.at is None:
             raise OptionError("With coefficients of your own, give the cutoff too, as at=.")
         coefficients = [SUM.parse_cutoff(each) for each in request.variable.values()]
-        test, missing = (
-            replace(Test.at(NONE, []), terms=tuple(zip(coefficients, positions, strict=True))),
-            NONE,
-        )
+        test = replace(Test.at(NONE, []), terms=tuple(zip(coefficients, positions, strict=True)))
+        missing = NONE
     else:
         criterion = SQUARED_ERROR if node.recipe.measure == ABSOLUTE_ERROR else node.recipe.measure
         recipe = replace(
