@@ -7,10 +7,11 @@ one would deadlock when nested, and would not survive a fork.
 import copy
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -71,14 +72,25 @@ class Job:
         return self if n_cells >= _WORTH_THREADS else self.alone()
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-        results: dict[int, Result] = {}
+        """A thread takes one item after another, so that many small ones cost little."""
+        listed, results = list(items), dict[int, Result]()
+        turns = iter(range(len(listed)))
 
-        def keep(numbered: tuple[int, Item]) -> list[tuple[int, Item]]:
-            results[numbered[0]] = work(numbered[1])
+        def take_turns(_: int) -> list[int]:
+            try:
+                for number in turns:
+                    self.check()
+                    results[number] = work(listed[number])
+            finally:
+                deque(turns, 0)  # A failure stops the others too.
             return []
 
-        self.drain(keep, enumerate(items))
+        job = self if len(listed) > 1 else self.alone()
+        job.drain(take_turns, range(job.n_threads))
         return [results[number] for number in range(len(results))]
+
+    def together(self, *tasks: Callable[[], Any]) -> list[Any]:
+        return self.map(lambda task: task(), tasks)
 
     def drain(self, work: Callable[[Item], list[Item]], items: Iterable[Item]) -> None:
         """Work on every item, and on every further item that the work returns."""

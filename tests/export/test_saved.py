@@ -13,7 +13,7 @@ from tests.export.cases import NAMES, case
 from tests.mixed import mixed_explorer, mixed_table
 from tests.tables import TINY, credit
 from treewidget import DataError, OptionError, Tree, TreeExplorer
-from treewidget.export import labels, saved
+from treewidget.export import envelope, labels, saved
 
 HERE = Path(__file__).parent
 DAY = datetime.date(2024, 3, 1)
@@ -88,7 +88,7 @@ def test_a_forged_file_is_refused_or_is_a_tree_that_scores(tmp_path):
             random.integers(9)
         ]
         (tmp_path / "tree.json").write_text(
-            json.dumps(whole | {"tree": tree, "sha256": saved._digest(tree)})
+            json.dumps(whole | {"tree": tree, "sha256": envelope._digest(tree)})
         )
         try:
             assert len(Tree.load(tmp_path / "tree.json").score(rows)) == 50
@@ -114,7 +114,7 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
 
 def test_too_large_a_file_is_refused_unread(tmp_path):
     with (tmp_path / "tree.json").open("wb") as file:
-        file.truncate(saved.MAX_BYTES + 1)
+        file.truncate(envelope.MAX_BYTES + 1)
     with pytest.raises(DataError, match="limit"):
         Tree.load(tmp_path / "tree.json")
 

@@ -9,7 +9,7 @@ import pytest
 import treewidget as tw
 from tests.mixed import mixed_explorer, mixed_table
 from tests.widget.test_protocol import FIRST_PAGE, ask
-from treewidget.export import saved
+from treewidget.export import envelope
 
 WRONG = [
     None,
@@ -68,7 +68,7 @@ def test_a_spoilt_file_is_refused_or_scores(make, tmp_path):
     kind = "tree" if isinstance(model, tw.Tree) else "model"
     content = json.loads(path.read_text())[kind]
     for _ in range(400):
-        path.write_text(saved.sealed(kind, spoilt(content, random)))  # With a right checksum.
+        path.write_text(envelope.sealed(kind, spoilt(content, random)))  # With a right checksum.
         try:
             assert len(type(model).load(path).predict(X)) == len(X)
         except tw.TreeWidgetError:

@@ -21,9 +21,7 @@ class Cover:
         whole = len(data.train) == data.n_rows
         self.values = data.values if whole else data.values[:, data.train.rows].copy(order="C")
         self.labels = data.labels[data.train.rows]
-        # Priors and costs say how the rows compare, and the cases how much evidence there is.
-        masses = data.train.weights * objective.search_multipliers(objective.criterion)[self.labels]
-        self.weights: Floats = masses * (data.train.cases.sum() / masses.sum())
+        self.weights = objective.evidence_weights(data.train, data.labels)
         self.class_weights = np.bincount(self.labels, self.weights, self.n_classes)
         self._bits: dict[Condition, Bits] = {}
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..data.sampling import NO_ROWS
 from ..export.english import English
 from ..kernels.records import Floats, Ints
 from ..learn.fit import fit
@@ -105,7 +106,7 @@ def tree_beside_logit(problem: Problem, options: Options, job: Job) -> Model:
     train, *folds = (replace(s, weights=s.cases * per_case[s.rows]) for s in (train, *data.folds))
     errors = replace(data, train=train, folds=tuple(folds))
     weighed = replace(problem, data=errors, objective=problem.objective.neutral)
-    found = fit(weighed, options, train, train.where(train.cases < 0), problem.recipe, job)
+    found = fit(weighed, options, train, NO_ROWS, problem.recipe, job)
     structure = found.member(found.chosen).structure
     structure = structure.with_fields(id=np.arange(len(structure)))
     return count_model(structure, data, data.train, data.test, problem.objective, job)
@@ -119,8 +120,12 @@ def fit_hybrid(
     data, rows = problem.data, problem.data.train.rows
     scales = [_scale(problem.searched.values[at][rows]) for at in range(len(data.variables))]
     hybrid = Hybrid(
-        *(data.variables, data.outcome, problem.objective, method),
-        *(cut_down(tree, MOST_LEAVES), np.reshape(scales, (-1, 4))),
+        data.variables,
+        data.outcome,
+        problem.objective,
+        method,
+        cut_down(tree, MOST_LEAVES),
+        np.reshape(scales, (-1, 4)),
     )
     inputs, labels = hybrid.inputs(data.values, rows), data.labels[rows]
     present, layers = np.unique(labels), [(np.zeros((hybrid.n_inputs, 1)), np.zeros(1))]

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ..errors import OptionError
-from ..export.dialects import Sql
 from ..export.english import English
 from ..export.sql import list_to_sql
+from ..export.sql_writer import Sql
 from ..export.tables import counts, probability_columns
 from ..kernels.records import CASES, CLASSES, WEIGHT, Floats, Ints
 from ..model.predictor import Predictor

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from ..data.variables import Variable
+from ..export.envelope import floats, require
 from ..export.labels import from_json, to_json
-from ..export.saved import floats, read_heading, read_tree, require, write_heading, write_tree
+from ..export.saved import read_heading, read_tree, write_heading, write_tree
 from ..kernels.records import CLASSES, WEIGHT
 from ..model.model import Model
 from ..model.predictor import Predictor

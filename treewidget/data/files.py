@@ -43,7 +43,7 @@ class Files(NamedTuple):
         if not self.are_parquet:
             return f"read_csv([{listed}], header=false, all_varchar=true, comment='', {_NO_HIVE})"
         is_one = self.name == self.paths[0].name  # Else folders such as year=2024 are columns.
-        return f"read_parquet([{listed}], can_have_nan=true{f', {_NO_HIVE}' * is_one})"
+        return f"read_parquet([{listed}], can_have_nan=true{f', {_NO_HIVE}' if is_one else ''})"
 
     def refusal(self, error: BaseException) -> DataError:
         cause = " ".join(str(error).split("Possible")[0].split("The search space")[0].split())
@@ -145,7 +145,7 @@ def table_of(cells: pd.DataFrame, file: str, labels: Collection[Hashable]) -> pd
     body = cells[header:][~repeats[header:]].reset_index(drop=True)
     notices = [f"Skipped {header} lines above the header of {file}."] if header else []
     body, n_dropped = without_summaries(body)
-    notices += [f"Left out {n_dropped} rows of totals or notes in {file}."] * bool(n_dropped)
+    notices += [f"Left out {n_dropped} rows of totals or notes in {file}."] if n_dropped else []
 
     samples = {at: text.sample_of(column) for at, column in body.items()}
     numeric = {at: text.without_gaps(s) for at, s in samples.items() if text.holds_numbers(s)}

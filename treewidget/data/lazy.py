@@ -167,7 +167,7 @@ class DuckTable(Lazy):
         return self.native.project(", ".join(expressions))
 
     def _grouped(self, keys: list[str], figures: list[str]) -> Any:
-        return self.native.aggregate(", ".join(keys + figures), "ALL" * bool(keys))
+        return self.native.aggregate(", ".join(keys + figures), "ALL" if keys else "")
 
     def _to_arrow(self, tag: str) -> Any:
         return self.native.to_arrow_table()

@@ -1,7 +1,7 @@
 """What the target is: classes, or an amount."""
 
 import unicodedata
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,9 +52,32 @@ class Outcome:
         kind: Kind = "category" if self.classes else "number"
         return Variable(self.name, kind, self.classes).encode(column)
 
+    def encode_known(self, column: pd.Series) -> Floats:
+        """The same, but a class that is not known is refused."""
+        responses = self.encode(column)
+        if self.classes and len(strangers := column[np.isnan(responses)].dropna().unique()):
+            raise DataError(
+                f"The target {self.name!r} has classes that the tree does not: {some(strangers)}."
+            )
+        return responses
+
+    @property
+    def judged(self) -> Sequence[int]:
+        """The classes whose AUC, each against the rest, is averaged."""
+        return [self.positive] if len(self.classes) == 2 else range(len(self.classes))
+
     def positions(self, responses: Floats) -> Ints:
         """The responses as class positions: 0 for a gap, and in regression."""
-        return np.nan_to_num(responses * bool(self.classes)).astype(np.int64)
+        if not self.classes:
+            return np.zeros(len(responses), np.int64)
+        return np.fmax(responses, 0).astype(np.int64)
+
+    def hits(self, responses: Floats) -> Floats:
+        """What a rate is the mean of: 1 for the class of interest, or the amount."""
+        return 1.0 * (responses == self.positive) if self.classes else responses
+
+    def decode(self, responses: Floats) -> NDArray[Any]:
+        return self.labels()[self.positions(responses)] if self.classes else responses
 
     def labels(self) -> NDArray[Any]:
         """The classes as an array, in their own type."""

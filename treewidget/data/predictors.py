@@ -1,6 +1,6 @@
 """Encoding the predictors of a table into one matrix."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 from ..errors import DataError, some
 from ..kernels.records import Floats
 from ..parallel import Job
+from .dataset import DataOptions
 from .files import refuse_unread
 from .outcome import respellings
 from .text import holds_dates
@@ -22,13 +23,13 @@ MIN_ROWS_FOR_ID = 50  # In fewer rows, levels that all differ may be no more tha
 def read_predictors(
     tables: list[pd.DataFrame],
     names: list[Hashable],
-    categorical: Sequence[Hashable],
-    chosen_by_name: bool,
+    options: DataOptions,
     known: Mapping[Hashable, Variable],
     notices: list[str],
     job: Job,
 ) -> tuple[tuple[Variable, ...], Floats]:
     """The first table decides what each column is, unless it is `known` from an earlier tree."""
+    categorical, chosen_by_name = options.categorical or (), options.features is not None
     if len(names) > MAX_PREDICTORS:
         raise DataError(
             f"There are {len(names):,} predictors, and the limit is {MAX_PREDICTORS:,}."
@@ -56,7 +57,8 @@ def read_predictors(
             values[position, n:] = variable.encode(other)
         return replace(variable, has_missing=bool(np.isnan(values[position].max())))
 
-    variables = job.sized(values.size).map(read, range(len(names)))
+    # Only a long column spends more time in NumPy than in Python, where threads wait in turn.
+    variables = job.sized(4 * n).map(read, range(len(names)))
     kept: list[Variable] = []
     for position, variable in enumerate(variables):
         named = chosen_by_name or variable.name in categorical or variable.name in known

@@ -33,10 +33,19 @@ class Sample:
         cases[np.searchsorted(self.rows, part.rows)] -= part.cases
         return self.with_cases(cases * (cases > 1e-12 * self.cases))  # Fractions leave dust.
 
+    def joined(self, other: "Sample") -> "Sample":
+        rows, places = np.unique(np.append(self.rows, other.rows), return_inverse=True)
+        cases = np.bincount(places, np.append(self.cases, other.cases))
+        weights = np.bincount(places, np.append(self.weights, other.weights))
+        return Sample(rows, np.asarray(cases, np.float64), np.asarray(weights, np.float64))
+
     def mask(self, n_rows: int) -> Bools:
         mask = np.zeros(n_rows, np.bool_)
         mask[self.rows] = True
         return mask
+
+
+NO_ROWS = Sample(np.zeros(0, np.int64), np.zeros(0), np.zeros(0))
 
 
 def hold_out(sample: Sample, labels: Ints, share: float, random: np.random.Generator) -> Sample:

@@ -17,12 +17,12 @@ class Source:
         self.index, self.columns = frame.index.copy(deep=True), frame.columns.copy()
         self._attrs = dict(frame.attrs)
         self._encoded: dict[Hashable, tuple[Floats, Any, tuple[Any, ...]]] = {}
+        dtypes: dict[Hashable, Any] = dict(zip(frame.columns, frame.dtypes, strict=True))
         for variable, encoded in zip(variables, values, strict=True):
-            dtype = frame[variable.name].dtype
-            if _survives(variable, dtype, encoded):
+            if _survives(variable, dtype := dtypes[variable.name], encoded):
                 self._encoded[variable.name] = encoded, dtype, variable.levels
         self._copied = {
-            name: column.array.copy() for name, column in frame.items() if name not in self._encoded
+            name: frame[name].array.copy() for name in dtypes if name not in self._encoded
         }
 
     def __len__(self) -> int:

@@ -67,4 +67,6 @@ def _is_sum_or_mean(own: float, column: pd.Series, marks: set[str], may_be_mean:
         numbers = text.read_numbers(column, {max(marks)})
     except DataError:
         return False
-    return bool(np.isclose(own, [numbers.sum(), *[numbers.mean()] * may_be_mean], _DIGITS).any())
+    return bool(
+        np.isclose(own, [numbers.sum(), *([numbers.mean()] if may_be_mean else [])], _DIGITS).any()
+    )

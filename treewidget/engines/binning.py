@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ..data.variables import Variable
-from ..export.dialects import Sql
 from ..export.scores import prepared
 from ..export.sql import search_between
+from ..export.sql_writer import Sql
 from ..kernels.records import ABSOLUTE_ERROR, CART, Floats
 from ..learn.problems import problem_like
 from ..model.model import Model

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..data.lazy import Lazy
 from ..data.sampling import Sample
-from ..errors import DataError, some
+from ..errors import DataError
 from ..kernels.records import MEAN, Floats
 from ..model.model import Model
 from ..parallel import Job
@@ -48,11 +48,7 @@ def grouped(
         responses = np.full(len(found), np.nan)
     elif classes:
         found = rows.grouped(keys | {"label": population.exactly(name)}, figures).fetch(job)
-        responses = model.outcome.encode(found["label"])
-        if len(strangers := found["label"][np.isnan(responses)].dropna().unique()):
-            raise DataError(
-                f"The target {name!r} has classes that the tree does not: {some(strangers)}."
-            )
+        responses = model.outcome.encode_known(found["label"])
     else:
         centre = float(model.train[0, MEAN])  # Sums of squares about it cancel little.
         distance = f"({population.number(name)} - {population.sql(()).double(centre)})"

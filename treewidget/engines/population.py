@@ -11,9 +11,10 @@ import pandas as pd
 
 from ..data.lazy import Lazy
 from ..data.outcome import MAX_CLASSES
+from ..data.reading import require_column
 from ..data.variables import Variable
-from ..errors import DataError, OptionError, suggest
-from ..export.dialects import Sql
+from ..errors import DataError, OptionError
+from ..export.sql_writer import Sql
 from ..learn.options import Options
 from ..parallel import Job
 from .tables import HASH, LargeTable
@@ -38,13 +39,8 @@ class Population:
         """`test` is a share, a column, None, or True if all of the rows are for testing."""
         named = {role: getattr(options, role) for role in ("target", "weights", "frequency")}
         for role, name in (named | {"test": test if isinstance(test, str) else None}).items():
-            if (name is not None or role == "target") and not (
-                isinstance(name, Hashable) and name in table.columns
-            ):
-                error = DataError if role == "target" else OptionError
-                raise error(
-                    f"{role} names {name!r}, which is no column. {suggest(name, table.columns)}"
-                )
+            if name is not None or role == "target":
+                require_column(table.columns, name, role)
             is_size = role in ("weights", "frequency") and name is not None
             if is_size and table.rows.types[str(name)] not in ("float", "number"):
                 raise DataError(f"The {role} column {name!r} must hold numbers.")
@@ -98,7 +94,7 @@ class Population:
     def is_usable(self) -> str:
         name = self.options.target
         target = self.number(name) if self._target_type == "float" else self.table.quote(name)
-        return f"{target} IS NOT NULL" + f" AND {self.weight} > 0" * bool(self.weight)
+        return f"{target} IS NOT NULL" + (f" AND {self.weight} > 0" if self.weight else "")
 
     @cached_property
     def sizes(self) -> dict[str, str]:

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..data.dataset import Dataset, read_dataset, read_sizes
+from ..data.dataset import Dataset
 from ..data.frames import as_frame
+from ..data.reading import read_dataset, read_sizes
 from ..data.sampling import Sample
 from ..data.variables import Variable, factorize
 from ..errors import DataError, OptionError
-from ..kernels.records import CASES, WEIGHT
+from ..kernels.records import CASES, WEIGHT, Floats
 from ..learn.options import Options, is_second_table
 from ..learn.problems import problem_like
 from ..model.model import Model
@@ -122,13 +123,16 @@ class Remote:
                 )
         return tuple(completed)
 
+    def cases_of(self, weights: Floats) -> Floats:
+        """An estimate. A sample's weights add up to the table's, but its cases do not."""
+        return weights * (self.n_cases / self.weight)
+
     def weighted_back(self, model: Model, at: int) -> Model:
-        """A sample's weights already add up to the table's. This estimates the cases to match."""
         train = model.train.copy()
         test = model.test.copy()
         below = slice(at + bool(at), model.structure.end(at))
         for totals in (train, test):
-            totals[below, CASES] = np.round(totals[below, WEIGHT] * self.n_cases / self.weight)
+            totals[below, CASES] = np.round(self.cases_of(totals[below, WEIGHT]))
         return replace(model, train=train, test=test)
 
     def pooled(self) -> "Remote":
@@ -163,10 +167,13 @@ class Remote:
             data, options = problem.data, self.options
             names = [each.name for each in data.variables]
             names += [options.target, options.weights, options.frequency]
-            names += [options.cv] * isinstance(options.cv, str)
+            names += [options.cv] if isinstance(options.cv, str) else []
             drawn = [
                 draw(
-                    *(each, options.sample, [c for c in each.table.columns if c in names], job),
+                    each,
+                    options.sample,
+                    [c for c in each.table.columns if c in names],
+                    job,
                     where=where_of(each, model, at),
                 )
                 for each in self.populations

@@ -17,7 +17,7 @@ from ..data.lazy import DuckTable
 from ..data.summaries import LABEL
 from ..data.variables import Variable, kind_of
 from ..errors import DataError, EngineError
-from ..export.dialects import Sql
+from ..export.sql_writer import Sql
 from ..parallel import Job
 
 ROW = "treewidget_row"
@@ -84,7 +84,7 @@ def _reading(rows: DuckTable, cell: str, column: pd.Series, file: str, job: Job)
         ]
         forms = [f"CAST({form} AS DOUBLE)" for form in forms]
     elif kind == "date":
-        forms = [f"CAST({value} AS TIMESTAMP{'TZ' * bool(column.dt.tz)})"]
+        forms = [f"CAST({value} AS TIMESTAMP{'TZ' if column.dt.tz else ''})"]
         forms += [f"STRPTIME({value}, {[day + time for time in text.TIMES]})" for day in text.DAYS]
     elif column.dtype.kind == "b":
         forms = [f"CAST({value} AS BOOLEAN)"]

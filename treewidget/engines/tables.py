@@ -11,7 +11,7 @@ import pandas as pd
 from ..data.files import connect, find_files
 from ..data.lazy import DuckTable, Lazy, as_lazy
 from ..errors import EngineError
-from ..export.dialects import Sql
+from ..export.sql_writer import Sql
 from ..parallel import Job
 from .staging import ROW, stage_csv
 

@@ -16,9 +16,9 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from ..challengers import saved
 from ..data.frames import as_frame, is_table
 from ..errors import DataError, OptionError, some
+from ..export.envelope import require, sealed, unsealed
 from ..export.files import PathLike, write_atomically
 from ..export.labels import from_json, to_json
-from ..export.saved import require, sealed, unsealed
 from ..kernels.records import Floats, Ints
 from ..learn.options import Options
 from ..model.predictor import Predictor

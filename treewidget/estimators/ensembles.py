@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..challengers.ensemble import BOOSTING_DEPTH, METHODS, Ensemble, bag, boost, usual_n_tried
 from ..errors import OptionError
-from ..evaluate.charts import importance_figure
+from ..evaluate.charts import as_figure, importance_figure
 from ..evaluate.importance import permutation_importances, ranked
 from ..export.tree import Tree
 from ..kernels.records import CART, Floats
@@ -18,7 +18,6 @@ from ..learn.options import check_choice, check_number
 from ..model.scoring import encode
 from ..parallel import Job
 from ..search.problem import Problem
-from ..workbench.reading import as_figure
 from ..workbench.study import Study
 from ..workbench.waiting import with_progress_bar
 from .base import Classifier, Estimator, Regressor

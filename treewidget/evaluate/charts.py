@@ -20,8 +20,16 @@ Figure = dict[str, Any]
 COLOURS = {"train": "#e8821e", "test": "#0f9470"}
 _SYMBOLS = {"train": "circle", "test": "diamond"}  # Colour is never the only difference.
 _PALETTE = (
-    *("#3a6fd8", "#e8821e", "#0f9470", "#b85c9e", "#56b4e9"),
-    *("#a3762a", "#8a93a3", "#d9453d", "#7c5cd6", "#9aa81f"),
+    "#3a6fd8",
+    "#e8821e",
+    "#0f9470",
+    "#b85c9e",
+    "#56b4e9",
+    "#a3762a",
+    "#8a93a3",
+    "#d9453d",
+    "#7c5cd6",
+    "#9aa81f",
 )
 _MOST_MARKERS = 300
 _MOST_BARS = 15
@@ -48,7 +56,7 @@ def lift_figure(model: Model, k: int, chart: str, most: int | None = None) -> Fi
         _leaf_trace(lift_table(model, k, on), column, most) | _style(on) for on in samples_of(model)
     ]
     subject, floor = _subject(model, k), baseline(model)
-    subject += f" above {floor:.4g}" * (floor < 0)
+    subject += f" above {floor:.4g}" if floor < 0 else ""
     y_axis = _share_axis("Share reached") if chart == "gain" else _axis(title, rangemode="tozero")
     chance = (0, 0, 1, 1) if chart == "gain" else (0, 1, 1, 1)
     return _figure(
@@ -186,6 +194,12 @@ def _figure(
         "title": {"text": title},
         "xaxis": x_axis,
         "yaxis": y_axis,
-        "shapes": [shape] * bool(line),
+        "shapes": [shape] if line else [],
     }
     return {"data": traces, "layout": layout | {"hovermode": "closest", "showlegend": True}}
+
+
+def as_figure(spec: Figure) -> Any:
+    from plotly import graph_objects  # Slow to import, and the widget does without it.
+
+    return graph_objects.Figure(data=spec["data"], layout=spec["layout"] | {"template": "none"})

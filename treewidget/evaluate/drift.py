@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..data.dataset import DataOptions, Dataset, read_sizes
+from ..data.dataset import DataOptions, Dataset
+from ..data.reading import read_sizes
 from ..data.variables import factorize, in_order
-from ..errors import DataError, OptionError, some, suggest
+from ..errors import DataError, OptionError, suggest
 from ..kernels.records import CASES, CLASSES, MEAN, WEIGHT, Floats, Ints
 from ..model import scoring
 from ..model.model import Model
@@ -117,29 +118,21 @@ def evaluate(model: Model, known: Dataset, new: Scored, by: Hashable) -> pd.Data
 
 def _responses(model: Model, frame: pd.DataFrame) -> Floats:
     """NaN wherever the target is not known."""
-    name, classes = model.outcome.name, model.outcome.classes
-    if name not in frame.columns:
+    if model.outcome.name not in frame.columns:
         return np.full(len(frame), np.nan)
-    responses = model.outcome.encode(frame[name])
-    if len(strangers := frame[name][np.isnan(responses)].dropna()) and classes:
-        raise DataError(
-            f"The target {name!r} has classes that the tree does not: {some(strangers.unique())}."
-        )
-    return responses
-
-
-def _hits(model: Model, responses: Floats) -> Floats:
-    return np.asarray(
-        responses == model.outcome.positive if model.outcome.classes else np.nan_to_num(responses),
-        np.float64,
-    )
+    return model.outcome.encode_known(frame[model.outcome.name])
 
 
 def _by_leaf(
     model: Model, leaves: Ints, cases: Floats, weights: Floats, responses: Floats
 ) -> tuple[Floats, Floats, Floats]:
     """Cases, share of the weight, and rate or mean."""
-    figures = cases, weights, weights * ~np.isnan(responses), weights * _hits(model, responses)
+    figures = (
+        cases,
+        weights,
+        weights * ~np.isnan(responses),
+        weights * np.nan_to_num(model.outcome.hits(responses)),
+    )
     n, weight, known, hits = (
         np.bincount(leaves, each, len(model.structure))[model.structure.leaves] * 1.0
         for each in figures
@@ -155,7 +148,7 @@ def _scores(
     if not known.any():
         return {}
     estimates, weights, responses = estimates[known], weights[known], responses[known]
-    scores = {"rate": float(np.average(_hits(model, responses), weights=weights))}
+    scores = {"rate": float(np.average(model.outcome.hits(responses), weights=weights))}
     if not model.outcome.classes:
         return scores | {
             "rmse": float(np.average((responses - estimates[:, 0]) ** 2, weights=weights) ** 0.5)

@@ -49,9 +49,7 @@ def roc_curve(estimates: Floats, weights: Floats, k: int) -> tuple[Floats, Float
 
 def separation(model: Predictor, estimates: Floats, weights: Floats) -> tuple[float, float]:
     """AUC and KS. With more than two classes, the means of each against the rest."""
-    n_classes = weights.shape[1]
-    judged = [model.outcome.positive] if n_classes == 2 else range(n_classes)
-    curves = [curve for k in judged if (curve := roc_curve(estimates, weights, k))]
+    curves = [curve for k in model.outcome.judged if (curve := roc_curve(estimates, weights, k))]
     if not curves:
         return math.nan, math.nan
     areas = [(np.diff(false) * (true[1:] + true[:-1])).sum() / 2 for false, true in curves]
@@ -117,7 +115,7 @@ def _class_metrics(model: Predictor, estimates: Floats, weights: Floats) -> list
     table, whole = _confusion(model, estimates, weights), weights.sum()
     objective = model.objective.fitted_to(weights.sum(axis=0))
     cost = (table * objective.costs).sum(axis=1) @ objective.multipliers / whole
-    losses = 1 - 2 * estimates + (estimates**2).sum(axis=1, keepdims=True)
+    losses = objective.neutral.losses_of(estimates)
     scale = 2 if weights.shape[1] <= 2 else 1  # As scikit-learn's.
     brier = (weights * losses).sum() / whole / scale
     return [np.trace(table) / whole, cost, *separation(model, estimates, weights), brier]

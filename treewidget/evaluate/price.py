@@ -44,10 +44,9 @@ def _figures(model: Model, data: Dataset, test: Sample, judge: Objective) -> dic
         spread = (responses - np.average(responses, weights=test.weights)) ** 2
         unexplained, parts = _ratio((responses - estimates[:, 0]) ** 2, spread, test.weights)
         return figures | {"r2": (1 - unexplained, -parts)}
-    judged = [model.outcome.positive] if objective.n_classes == 2 else range(objective.n_classes)
     areas = [
         _auc(estimates[:, k], labels == k, test.weights)
-        for k in judged
+        for k in model.outcome.judged
         if 0 < (labels == k).sum() < len(labels)
     ]
     values, influences = zip(*areas or [(np.nan, np.full(len(labels), np.nan))], strict=True)

@@ -92,7 +92,7 @@ class English(ConditionWriter):
         codes = [format_number(code) for code, to in split.test.codes if to == NONE and alone]
         named = takes_gaps and (gaps or not codes)
         return " or ".join(
-            filter(None, [self.outcome(split.test, branch), *codes, "missing" * named])
+            filter(None, [self.outcome(split.test, branch), *codes, "missing" if named else ""])
         )
 
     def variable_of(self, candidate: Candidate) -> Hashable:
@@ -107,8 +107,8 @@ class English(ConditionWriter):
         if test is None:
             return ""
         if test.n_branches == 1:
-            return f"{self.subject(test)} is missing" + " or a code" * (
-                NONE in dict(test.codes).values()
+            return f"{self.subject(test)} is missing" + (
+                " or a code" if NONE in dict(test.codes).values() else ""
             )
         if test.n_branches == 2:
             text = self.write(tuple(decided(test, 0, self.variables)))
@@ -120,7 +120,7 @@ class English(ConditionWriter):
                     " or "
                 )
             text = f"{self.subject(test)}: {' | '.join(filter(None, parts))}"
-        return text + " (approximate grouping)" * candidate.approximate
+        return text + (" (approximate grouping)" if candidate.approximate else "")
 
 
 def level_list(variable: Variable, codes: Sequence[int]) -> str:

@@ -124,7 +124,11 @@ def to_source(value: Any, imports: set[str]) -> str:
         return f"{{{', '.join(items)}}}"
     if isinstance(value, list | tuple):
         parts = ", ".join(to_source(each, imports) for each in value)
-        return f"[{parts}]" if isinstance(value, list) else f"({parts}{',' * (len(value) == 1)})"
+        return (
+            f"[{parts}]"
+            if isinstance(value, list)
+            else f"({parts}{',' if len(value) == 1 else ''})"
+        )
     _, form = _form_of(value)
     imports.update(line for start, line in _IMPORTS.items() if form.source.startswith(start))
     return form.source.format(*(to_source(each, imports) for each in form.parts(value)))

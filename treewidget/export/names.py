@@ -13,7 +13,7 @@ def new_names(model: Predictor, prefix: str, known: Iterable[Hashable]) -> list[
         raise OptionError(f"prefix must be text, not {prefix!r}.")
     own = ["node" if isinstance(model, Model) else "rule", "prediction"]
     own += [f"p_{label}" for label in model.outcome.classes]
-    own += ["label"] * (isinstance(model, Model) and model.label_texts is not None)
+    own += ["label"] if isinstance(model, Model) and model.label_texts is not None else []
     names = [prefix + name for name in own]
     folded, taken = [name.casefold() for name in names], {str(name).casefold() for name in known}
     if clashing := [name for name in names if name.casefold() in taken]:

@@ -9,11 +9,11 @@ from .svg import NOT_XML
 
 def _verdict(model: Model, card: Card) -> str:
     cases = f"{card['train']['cases']:,.1f}".removesuffix(".0")
-    label = f" [{card['label']}]" * bool(card["label"])
+    label = f" [{card['label']}]" if card["label"] else ""
     if not model.outcome.classes:
         return f"{card['prediction']} ({cases} cases){label}"
     chance = card["probabilities"][card["decided"]]
-    adjusted = " adj." * model.objective.adjusted
+    adjusted = " adj." if model.objective.adjusted else ""
     return f"{card['prediction']} ({chance:.0%}{adjusted} of {cases} cases){label}"
 
 
@@ -24,7 +24,7 @@ def to_text(model: Model) -> str:
     ):
         condition = english.write(narrowed(own, whole))
         line = f"{'|   ' * depths[at]}#{card['id']} {condition} → {_verdict(model, card)}"
-        lines.append(line.replace("\n", "\\n") + " *" * (card["variable"] is None))
+        lines.append(line.replace("\n", "\\n") + (" *" if card["variable"] is None else ""))
     return "\n".join(lines) + "\n"
 
 

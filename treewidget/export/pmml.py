@@ -65,8 +65,12 @@ def to_pmml(model: Model) -> str:
                 "exactly. Use to_sql or to_python, or make that column a number."
             )
     taken = {str(name) for name in (*model.columns, outcome.name)}
-    prefix = "tree_" * any(
-        name in taken for name in ("node", "prediction", *(f"p_{c}" for c in outcome.classes))
+    prefix = (
+        "tree_"
+        if any(
+            name in taken for name in ("node", "prediction", *(f"p_{c}" for c in outcome.classes))
+        )
+        else ""
     )
     predicates = _Predicates(model.variables, taken)
     nodes = _nodes(model, predicates)
@@ -183,7 +187,7 @@ class _Predicates:
                 compare("equal", value=code)
                 for code in (sorted(part.codes) if isinstance(part, Range) else ())
             ]
-        return _joined("or", found + [compare("isMissing")] * part.missing)
+        return _joined("or", found + ([compare("isMissing")] if part.missing else []))
 
     def _sum(self, part: Linear) -> str:
         name, total = f"sum_{len(self.sums)}", ""

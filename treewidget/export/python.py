@@ -58,6 +58,9 @@ def to_python(model: Model, prefix: str) -> str:
             "# By id. A leaf is its estimates.",
             "# A split is (children, tests, the branch for gaps or -1, shares).",
             "# A test is (variable or terms, grouped, lower ends or levels, branches, codes).",
-            *("NODES = {", *nodes, "}\n\n", functions),
+            "NODES = {",
+            *nodes,
+            "}\n\n",
+            functions,
         ]
     )

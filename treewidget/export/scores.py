@@ -12,9 +12,9 @@ from ..data.variables import Variable
 from ..errors import OptionError
 from ..model import scoring
 from ..model.model import Model
-from .dialects import Sql
 from .names import new_names
 from .sql import scoring_stages
+from .sql_writer import Sql
 
 
 def score(model: Model, data: Any, prefix: str) -> Any:

@@ -15,8 +15,8 @@ from ..model.model import Model
 from ..model.predictor import Predictor
 from ..rules.conditions import Condition, variables_in
 from ..rules.paths import branch_condition, undecided_condition
-from .dialects import Sql
 from .names import new_names
+from .sql_writer import Sql
 
 _MOST_NESTED = 8  # SQL Server stops at 10 CASEs, and an older SQLite's parser soon after.
 _DEEPEST_PLAIN = 32
@@ -76,9 +76,8 @@ def list_to_sql(
 
 def _writer(model: Predictor, used: list[int], dialect: str, known: Collection[Hashable]) -> Sql:
     sql, folded = Sql(model.variables, dialect), Counter(str(name).casefold() for name in known)
-    minds_case = sql.dialect.sqlglot in ("postgres", "snowflake")
     for name in (model.variables[at].name for at in used):
-        if folded[str(name).casefold()] > 1 and not minds_case:
+        if folded[str(name).casefold()] > 1 and not sql.dialect.minds_case:
             raise OptionError(f"This engine cannot tell {name!r} from a column in another case.")
     return sql
 

@@ -57,8 +57,8 @@ def to_svg(model: Model, most: int | None = None) -> str:
 def _box(model: Model, card: Card, n_hidden: int) -> str:
     classes, note = model.outcome.classes, ""
     if classes:
-        k = model.outcome.positive
-        note = f"{card['probabilities'][k]:.0%}{' adj.' * model.objective.adjusted} {classes[k]}"
+        k, adjusted = model.outcome.positive, " adj." if model.objective.adjusted else ""
+        note = f"{card['probabilities'][k]:.0%}{adjusted} {classes[k]}"
     foot = card["variable"] or card["label"] or ("leaf" if card["train"]["cases"] else "empty")
     parts = [
         f'<rect width="{_WIDTH}" height="{_HEIGHT}" rx="8" fill="#fff" stroke="{_LINE}"/>',
@@ -67,7 +67,7 @@ def _box(model: Model, card: Card, n_hidden: int) -> str:
         _text(note, _WIDTH - 9, 18, 13, "end", _FAINT),
         _text(f"#{card['id']}", 9, _HEIGHT - 8, 8, "start", _FAINT),
         _text(
-            foot + " …" * bool(n_hidden),
+            foot + (" …" if n_hidden else ""),
             _WIDTH - 9,
             _HEIGHT - 8,
             19,

@@ -10,8 +10,8 @@ from ..kernels.records import CASES, CLASSES, CRITERIA, MEAN, METHODS, NONE, QUE
 from ..model.model import Model
 from ..model.predictor import Predictor
 from ..rules.paths import decided, narrowed, walk
-from .dialects import Sql
 from .english import English
+from .sql_writer import Sql
 
 BLENDED = " (rows with gaps are blended with other leaves)"
 
@@ -69,7 +69,7 @@ def rules_table(model: Model) -> pd.DataFrame:
     has_gaps = any(model.variables[each].has_missing for each in structure.used_variables())
     columns: dict[str, Any] = {
         "node": structure.ids[leaves],
-        "rule": [text + BLENDED * (structure.blends and has_gaps) for text in texts[0]],
+        "rule": [text + (BLENDED if structure.blends and has_gaps else "") for text in texts[0]],
         "sql": texts[1],
         "prediction": model.predictions[leaves],
         "n_train": counts(model.train[leaves, CASES]),

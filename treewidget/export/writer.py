@@ -49,9 +49,9 @@ class ConditionWriter(ABC):
         else:
             found = [self.amounts(variable, part)] if part.has_amounts else []
             found += [self.coded(variable, sorted(part.codes), True)] if part.codes else []
-        return [text for text in found if text] + [
-            self.undefined(self.name(variable))
-        ] * part.missing
+        return [text for text in found if text] + (
+            [self.undefined(self.name(variable))] if part.missing else []
+        )
 
     def amounts(self, variable: Variable, band: Range) -> str:
         """The range, less the special codes that lie in it and do not belong."""

@@ -34,6 +34,7 @@ from .records import (
     Output,
     Record,
     Search,
+    Target,
     Work,
 )
 
@@ -204,3 +205,34 @@ def divide_columns(
             move_to_front(entries, grower.bits, True, grower.spill)
         else:
             divide_list(entries, n_branches, grower.marks, grower.spill, ends)
+
+
+@helper
+def weigh_branches(
+    rows: Ints, marks: Bytes, n_branches: int, target: Target, weights: Floats
+) -> int:
+    """Sum the weight under each mark, and return the heaviest branch."""
+    for branch in range(n_branches):
+        weights[branch] = 0.0
+    weights[UNDECIDED] = first = second = 0.0
+    if n_branches == 2 and not (target.weighted or target.counted):
+        n_second = every_mark = 0
+        for i in range(len(rows)):
+            n_second += marks[row_of(rows[i])]
+            every_mark |= marks[row_of(rows[i])]
+        if every_mark < 2:
+            weights[0], weights[1] = len(rows) - n_second, n_second
+            return int(2 * n_second > len(rows))
+    for i in range(len(rows)):
+        mark, weight = marks[row_of(rows[i])], case_of(rows[i], target)["weight"]
+        if mark < 2:  # Sums in registers do not wait for each other as those in memory do.
+            first += weight * (1 - mark)
+            second += weight * mark
+        else:
+            weights[mark] += weight
+    weights[0], weights[1] = first, second
+    heaviest = 0
+    for branch in range(1, n_branches):
+        if weights[branch] > weights[heaviest] * (1 + TIE):
+            heaviest = branch
+    return heaviest

@@ -15,7 +15,7 @@ import numpy as np
 from .compile import helper, kernel
 from .constraints import CENTRE, HIGH, LOW, value_of
 from .criteria import sum_run
-from .division import divide_columns, divide_list, mark_the_rest, may_split
+from .division import divide_columns, divide_list, mark_the_rest, may_split, weigh_branches
 from .entries import row_of
 from .finders import Visit, choose
 from .records import (
@@ -39,7 +39,7 @@ from .records import (
     Search,
 )
 from .search import enter_node
-from .surrogates import StandIns, add_surrogates, weigh_branches
+from .surrogates import StandIns, add_surrogates
 
 SPAN = np.dtype(
     [

@@ -8,12 +8,19 @@ from typing import NamedTuple
 
 from .compile import helper, version_of
 from .cutoffs import nearest_cutoff
-from .division import cut_once, divide_columns, divide_list, mark_rows, mark_the_rest, may_split
+from .division import (
+    cut_once,
+    divide_columns,
+    divide_list,
+    mark_rows,
+    mark_the_rest,
+    may_split,
+    weigh_branches,
+)
 from .entries import count_present
 from .finders import Choice, Chosen, Visit, adopt_choice, choose, choose_greedily
 from .records import MASS, NONE, OF_NODE, TIE, ZERO, Grower, Ints, Medians, Search
 from .search import enter_node, search_variable
-from .surrogates import weigh_branches
 
 
 class Trials(NamedTuple):

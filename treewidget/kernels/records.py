@@ -16,8 +16,15 @@ TIE = 1e-10  # Values within this relative distance are equal.
 ZERO = 1e-11  # Goodness below this share of the node's impurity is none.
 
 CRITERIA = (
-    *("gini", "symmetric_gini", "entropy", "twoing", "squared_error", "absolute_error"),
-    *("chi_square", "gain_ratio", "f_test"),
+    "gini",
+    "symmetric_gini",
+    "entropy",
+    "twoing",
+    "squared_error",
+    "absolute_error",
+    "chi_square",
+    "gain_ratio",
+    "f_test",
 )
 GINI, SYMMETRIC_GINI, ENTROPY, TWOING, SQUARED_ERROR, ABSOLUTE_ERROR = range(6)
 CHI_SQUARE, GAIN_RATIO, F_TEST = range(6, 9)
@@ -106,7 +113,6 @@ COLUMN = np.dtype(
         ("direction", "i8"),  # In which the prediction must move along it, or 0.
         ("nominal", "?"),
         ("ordinal", "?"),  # It has levels, in an order.
-        ("amount", "?"),  # It can be a term of a sum.
         ("many_levels", "?"),
         ("wants_surrogates", "?"),
     ],

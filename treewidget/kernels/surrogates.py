@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .compile import helper, kernel
-from .division import write_test
+from .division import weigh_branches, write_test
 from .entries import case_of, count_present, is_constant, rank_of, row_of
 from .records import (
     MAX_SURROGATES,
@@ -145,37 +145,6 @@ def find_surrogates(
                 place -= 1
             best[place] = found
     return n_found
-
-
-@helper
-def weigh_branches(
-    rows: Ints, marks: Bytes, n_branches: int, target: Target, weights: Floats
-) -> int:
-    """Sum the weight under each mark, and return the heaviest branch."""
-    for branch in range(n_branches):
-        weights[branch] = 0.0
-    weights[UNDECIDED] = first = second = 0.0
-    if n_branches == 2 and not (target.weighted or target.counted):
-        n_second = every_mark = 0
-        for i in range(len(rows)):
-            n_second += marks[row_of(rows[i])]
-            every_mark |= marks[row_of(rows[i])]
-        if every_mark < 2:
-            weights[0], weights[1] = len(rows) - n_second, n_second
-            return int(2 * n_second > len(rows))
-    for i in range(len(rows)):
-        mark, weight = marks[row_of(rows[i])], case_of(rows[i], target)["weight"]
-        if mark < 2:  # Sums in registers do not wait for each other as those in memory do.
-            first += weight * (1 - mark)
-            second += weight * mark
-        else:
-            weights[mark] += weight
-    weights[0], weights[1] = first, second
-    heaviest = 0
-    for branch in range(1, n_branches):
-        if weights[branch] > weights[heaviest] * (1 + TIE):
-            heaviest = branch
-    return heaviest
 
 
 @helper

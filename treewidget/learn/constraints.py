@@ -38,6 +38,8 @@ def enforced(model: Model, constraints: Constraints, low: float, high: float) ->
 
     CART's search obeys them itself, but for where it sets gaps aside. Other searches do not.
     """
+    if not constraints:
+        return model
     structure, values = model.structure, leaf_values(model)
     slack, parents = 1e-12 * abs(values).max(), structure.parents
     at_fault = (values < low - slack) | (values > high + slack)

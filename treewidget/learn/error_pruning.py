@@ -22,10 +22,7 @@ def prune_by_errors(
     objective = replace(model.objective, kind="classification")
     subtrees = weakest_links(replace(model, objective=objective))
     structure, _ = model.structure.keeping(subtrees.steps < len(subtrees))
-    # Weights, priors and costs say how the cases compare, and the cases how much evidence there is.
-    masses = (
-        sample.weights * objective.search_multipliers(objective.criterion)[data.labels[sample.rows]]
-    )
+    weights = objective.evidence_weights(sample, data.labels)
     deviate = NormalDist().inv_cdf(1 - confidence)
     pessimism = error_pruning.Pessimism(
         confidence, deviate, data.labels, np.empty(objective.n_classes)
@@ -36,7 +33,7 @@ def prune_by_errors(
         items = np.empty(room, error_pruning.ITEM)
         fates = np.zeros(len(structure), error_pruning.FATE)
         items["row"][:n] = sample.rows
-        items["weight"][:n] = masses * (sample.cases.sum() / masses.sum())
+        items["weight"][:n] = weights
         fates["is_leaf"] = structure.is_leaf
         fates["raised"] = NONE
         fates["share"] = structure.nodes["share"]

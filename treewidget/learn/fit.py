@@ -87,9 +87,9 @@ def fit(
     job.begin(f"Growing {len(folds) + 1} trees" if folds else "Growing the tree", len(folds) + 1)
     n_entries = len(train) * len(problem.lists)
     side_by_side = bool(folds) and n_entries * min(job.n_threads, len(folds)) < _ENTRIES_AT_ONCE
-    outer, inner = (job.sized(10 * n_entries), job.alone()) if side_by_side else (job.alone(), job)
+    outer = job.sized(10 * n_entries) if side_by_side else job.alone()
 
-    def grow_main() -> Fit:
+    def grow_main(inner: Job) -> Fit:
         model = _grow_and_trim(problem, options, train, recipe, pruner, inner)
         subtrees, scores = weakest_links(model), None
         if len(test):
@@ -102,7 +102,7 @@ def fit(
             scores = Scores.of(losses, test.cases.sum(), losses[0, 0])
         return Fit(model, subtrees, None, scores, None)
 
-    def grow_fold(whole: Sample, held: Sample) -> tuple[Floats, Floats]:
+    def grow_fold(whole: Sample, held: Sample, inner: Job) -> tuple[Floats, Floats]:
         objective = problem.objective
         if objective.adjusted:
             objective = objective.fitted_to(data.class_weights(data.train.without(whole)))
@@ -112,9 +112,12 @@ def fit(
         losses = held_out_losses(model, subtrees, data, parts, leaves, problem.objective)
         return subtrees.alphas / (1 - held.weights.sum() / train.weights.sum()), losses
 
-    tasks: list[Callable[[], Any]] = [grow_main, *(partial(grow_fold, *fold) for fold in folds)]
-    outcomes = outer.map(lambda task: task(), tasks)
-    result: Fit = outcomes.pop(0)
+    trees: list[Callable[[Job], Any]] = [*(partial(grow_fold, *fold) for fold in folds), grow_main]
+    # Each full round has a tree for every thread. The trees of the last share the threads.
+    n_alone = len(trees) - len(trees) % outer.n_threads if side_by_side else 0
+    jobs = [job.alone()] * n_alone + [job] * (len(trees) - n_alone)
+    *outcomes, main = outer.together(*map(partial, trees, jobs))
+    result: Fit = main
     if folds:
         result = replace(result, cv=_pool_folds(result.subtrees, outcomes, train))
     if pruner == "cost_complexity" and result.judge:
@@ -147,11 +150,7 @@ def _grow_and_trim(
     if structure is not model.structure:
         totals = count(structure, data, train, objective, job)
         model = replace(model, structure=structure, train=totals, test=np.zeros_like(totals))
-        model = (
-            enforced(model, problem.constraints, recipe.low, recipe.high)
-            if problem.constraints
-            else model
-        )
+        model = enforced(model, problem.constraints, recipe.low, recipe.high)
     return with_usual_gains(model, problem)
 
 

@@ -37,20 +37,9 @@ def grow_tree(
         train = count(structure, data, sample, objective, job)
     else:
         train = total_up(structure, data, sample, leaves, objective)
-    model = Model(
-        data.variables,
-        data.outcome,
-        objective,
-        structure,
-        train,
-        np.zeros_like(train),
-        data.columns,
-    )
-    return (
-        enforced(model, problem.constraints, recipe.low, recipe.high)
-        if problem.constraints
-        else model
-    )
+    untested = np.zeros_like(train)
+    model = Model(data.variables, data.outcome, objective, structure, train, untested, data.columns)
+    return enforced(model, problem.constraints, recipe.low, recipe.high)
 
 
 class _Growth:
@@ -109,9 +98,18 @@ class _Growth:
         scratch = local.scratch
         pending = join_records([stack, np.empty(_STACK_ROOM, growth.SPAN)])
         n_pending = growth.grow(
-            *(local.finder, self.lists, pending, len(stack), self.budget, scratch.output),
-            *(local.grower, scratch.search, scratch.multiclass, scratch.medians),
-            *(scratch.stand_ins, self.saved_cases),
+            local.finder,
+            self.lists,
+            pending,
+            len(stack),
+            self.budget,
+            scratch.output,
+            local.grower,
+            scratch.search,
+            scratch.multiclass,
+            scratch.medians,
+            scratch.stand_ins,
+            self.saved_cases,
         )
         self.finished.append(scratch.collect())
         if self.saved_cases is not None and not len(self.finished[-1].nodes):  # Out of room.
@@ -148,9 +146,7 @@ def with_usual_gains(model: Model, problem: Problem) -> Model:
             objective.criterion
         )
         sums, mass = np.column_stack([totals[:, 0], masses.sum(axis=1), masses]), masses.sum(axis=1)
-        fill_impurities(
-            sums, objective.criterion, (objective.costs + objective.costs.T) / 2, losses
-        )
+        fill_impurities(sums, objective.criterion, objective.symmetric_costs, losses)
         losses *= mass * (totals[:, records.WEIGHT] > 0)
     below = np.bincount(structure.parents[1:], losses[1:], len(losses))
     gains = np.maximum(losses - below, 0) * ~structure.is_leaf * problem.mass_per_weight

@@ -139,4 +139,6 @@ def check_number(
     fits = isinstance(value, wanted) and not isinstance(value, bool)
     if not fits or not (least <= value <= most and value < math.inf):
         span = f"of {least} or more" if most == math.inf else f"from {least} to {most}"
-        raise OptionError(f"{name} must be a {'whole ' * whole}number {span}, not {value!r}.")
+        raise OptionError(
+            f"{name} must be a {'whole ' if whole else ''}number {span}, not {value!r}."
+        )

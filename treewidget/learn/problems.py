@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..data.dataset import Dataset
-from ..data.sampling import Sample
+from ..data.sampling import NO_ROWS, Sample
 from ..kernels.records import Floats
 from ..parallel import Job
 from ..search.columns import Columns
@@ -34,7 +34,7 @@ def problem_like(
     values: Floats,
     responses: Floats,
     train: Sample,
-    test: Sample | None = None,
+    test: Sample = NO_ROWS,
     folds: Sequence[Sample] = (),
     *,
     job: Job,
@@ -48,11 +48,13 @@ def problem_like(
     data = replace(
         problem.data, variables=variables, values=values, responses=responses, labels=labels
     )
-    data = replace(data, train=train, test=test or train.where(train.cases < 0), folds=tuple(folds))
+    data = replace(data, train=train, test=test, folds=tuple(folds))
     searched, known = Columns.of(data), problem.constraints.directions
     directions = {new: known[old] for new, old in enumerate(positions) if old in known}
     return Problem(
-        *(data, searched, sort_columns(searched.values, data, job)),
+        data,
+        searched,
+        sort_columns(searched.values, data, job),
         replace(problem.objective, data_share=1.0),
         problem.recipe,
         problem.constraints._replace(directions=directions),

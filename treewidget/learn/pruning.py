@@ -48,9 +48,8 @@ def weakest_links(model: Model) -> Subtrees:
 def _sum_over_leaves(figures: Floats, parents: Ints, steps: Ints, n_members: int) -> Floats:
     """A node is a leaf from the member that splits its parent until the one that splits it."""
     since = np.append(0, steps[parents[1:]])
-    ever = since < steps
-    change = np.bincount(steps[ever], figures[ever], n_members + 1)
-    change -= np.bincount(since[ever], figures[ever], n_members + 1)
+    figures = np.where(since < steps, figures, 0.0)
+    change = np.bincount(steps, figures, n_members + 1) - np.bincount(since, figures, n_members + 1)
     # From the largest member down: its sum is the smallest, and would drown in the root's rounding.
     return np.maximum(np.cumsum(change[:0:-1])[::-1], 0.0)
 

@@ -1,9 +1,11 @@
 """Priors, costs and risk: how raw totals become classes, probabilities and losses."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
+from ..data.sampling import Sample
 from ..kernels import records
 from ..kernels.records import CLASSES, DISTANCES, MEAN, MEDIAN, SQUARES, TIE, Floats, Ints
 
@@ -39,6 +41,10 @@ class Objective:
         """Whether probabilities differ from the shares that the data shows."""
         return self.data_share < 1
 
+    @cached_property
+    def symmetric_costs(self) -> Floats:
+        return (self.costs + self.costs.T) / 2
+
     @property
     def neutral(self) -> "Objective":
         """With the data's priors and equal costs."""
@@ -64,8 +70,14 @@ class Objective:
         stakes = self.costs.sum(axis=1)
         return np.asarray(self.multipliers * (stakes / stakes.max()))
 
+    def evidence_weights(self, sample: Sample, labels: Ints) -> Floats:
+        """Weights, priors and costs say how rows compare, and cases how much evidence there is."""
+        masses = sample.weights * self.search_multipliers(self.criterion)[labels[sample.rows]]
+        return np.asarray(masses * (sample.cases.sum() / masses.sum()))
+
     def masses(self, totals: Floats) -> Floats:
-        return totals[:, CLASSES:] * self.multipliers
+        weights = totals[:, CLASSES:]
+        return weights if np.all(self.multipliers == 1) else weights * self.multipliers
 
     def probabilities(self, totals: Floats) -> Floats:
         masses = self.masses(totals)

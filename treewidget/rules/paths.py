@@ -45,7 +45,7 @@ def decided(
     variable = variables[test.variable]
     if not variable.has_levels:
         special = frozenset(code for code, to in test.codes if to == branch)
-        bands = bands or [(0.0, 0.0)] * bool(special)
+        bands = bands or ([(0.0, 0.0)] if special else [])
         return [Range(test.variable, low, high, codes=special) for low, high in bands]
     if test.grouped:
         codes = [int(low) for low, _ in bands]

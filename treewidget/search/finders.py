@@ -22,7 +22,9 @@ def new_finder(problem: Problem, recipe: Recipe, n_rows: int, for_list: bool) ->
     if recipe.method == records.CHAID:
         n = chaid.MAX_ROWS + 1
         return chaid.Merger(
-            *(recipe.alpha, recipe.exhaustive, scores),
+            recipe.alpha,
+            recipe.exhaustive,
+            scores,
             table=np.empty((n, width + 1)),
             likeness=np.empty((n, n)),
             owner=np.empty(n, np.int64),
@@ -32,7 +34,10 @@ def new_finder(problem: Problem, recipe: Recipe, n_rows: int, for_list: bool) ->
         )
     if recipe.method == records.QUEST:
         return quest.Selector(
-            *(recipe.alpha, for_list, scores, np.zeros(n_variables)),
+            recipe.alpha,
+            for_list,
+            scores,
+            np.zeros(n_variables),
             moments=np.zeros((quest.N_MOMENTS, n_classes)),
             class_ends=np.empty(n_classes + 1, np.int64),
             rows=np.empty(n_rows, np.int64),
@@ -52,7 +57,7 @@ def new_finder(problem: Problem, recipe: Recipe, n_rows: int, for_list: bool) ->
 
 
 def _combiner(problem: Problem, recipe: Recipe, n_rows: int, width: int) -> oblique.Combiner:
-    candidates = np.array(recipe.combining or np.flatnonzero(problem.columns["amount"]), np.int64)
+    candidates = np.array(recipe.combining or problem.amounts, np.int64)
     n_terms, n_sampled = oblique.MAX_TERMS, min(n_rows, oblique.MAX_SAMPLE)
     n_sorted = max(n_rows, len(candidates))
     plane = hyperplanes.Plane(
@@ -66,7 +71,10 @@ def _combiner(problem: Problem, recipe: Recipe, n_rows: int, width: int) -> obli
         sizes=np.zeros(3, np.int64),
     )
     return oblique.Combiner(
-        *(recipe.seed, bool(recipe.combining), candidates, np.empty(n_terms, np.int64)),
+        recipe.seed,
+        bool(recipe.combining),
+        candidates,
+        np.empty(n_terms, np.int64),
         by_term=np.empty((oblique.N_TERM_FIGURES, n_terms + 1)),
         plane=plane,
         column=np.zeros(1, records.COLUMN),

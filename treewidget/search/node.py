@@ -152,9 +152,18 @@ class NodeSearch:
         results["variable"], results["missing"] = variables, NONE
         while n_done < len(results):
             n_done += search_each(
-                *(results[n_done:], problem.lists, self.wanted, room, problem.columns),
-                *(problem.searched.values, centre, impurity, scratch.output),
-                *(scratch.search, scratch.multiclass, scratch.medians),
+                results[n_done:],
+                problem.lists,
+                self.wanted,
+                room,
+                problem.columns,
+                problem.searched.values,
+                centre,
+                impurity,
+                scratch.output,
+                scratch.search,
+                scratch.multiclass,
+                scratch.medians,
             )
             written.append(scratch.collect())
         return results, written, scratch

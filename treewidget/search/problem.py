@@ -51,23 +51,23 @@ class Problem:
         columns["first_slot"] = np.cumsum(counts) - counts
         columns["nominal"] = [variable.nominal for variable in self.searched.variables]
         columns["ordinal"] = [variable.kind == "ordered" for variable in self.searched.variables]
-        columns["amount"] = [self._is_amount(position) for position in range(len(columns))]
         columns["many_levels"] = counts > MANY_LEVELS
         columns["wants_surrogates"] = True
         for position, direction in self.constraints.directions.items():
-            columns["direction"][position], columns["amount"][position] = direction, False
+            columns["direction"][position] = direction
         return columns
 
-    def _is_amount(self, variable: int) -> bool:
-        """Infinities would make sums that are no number."""
-        present = self.lists[variable, : count_present(self.lists[variable])]
-        if (
-            self.searched.variables[variable].kind != "number"
-            or not len(present)
-            or self.searched.variables[variable].special
-        ):
-            return False
-        return bool(np.all(abs(self.searched.values[variable][rows_of(present[[0, -1]])]) < 1e100))
+    @cached_property
+    def amounts(self) -> list[int]:
+        """The variables that can be terms of a sum. Infinities would cancel to no number."""
+        found = []
+        for at, variable in enumerate(self.searched.variables):
+            present = self.lists[at, : count_present(self.lists[at])]
+            is_free = not variable.special and at not in self.constraints.directions
+            if variable.kind == "number" and is_free and len(present):
+                ends = self.searched.values[at][rows_of(present[[0, -1]])]
+                found += [at] if abs(ends).max() < 1e100 else []
+        return found
 
     @cached_property
     def mass_per_weight(self) -> float:
@@ -121,8 +121,9 @@ class Problem:
             np.any(multipliers * self.mass_per_weight != 1)
             or np.any(sample.weights != sample.cases)
         )
-        costs = (objective.costs + objective.costs.T) / 2
-        return Target(table, *key, counted, weighted, n_classes, recipe.measure, costs)
+        return Target(
+            table, *key, counted, weighted, n_classes, recipe.measure, objective.symmetric_costs
+        )
 
     def plain_list(self, rows: Ints, recipe: Recipe) -> Ints:
         """Entries of one rank for these rows. Absolute error needs them in order of response."""

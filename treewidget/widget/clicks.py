@@ -13,7 +13,7 @@ from ..errors import OptionError, TreeWidgetError
 from ..parallel import Cancelled, Job, in_background
 from ..workbench import edits
 from ..workbench.counting import counted
-from ..workbench.edits import State
+from ..workbench.state import State
 from ..workbench.waiting import TICK_SECONDS, stage_of
 from .protocol import Edits, Queries, offers, to_json
 

@@ -9,10 +9,10 @@ from ..evaluate.lift import lift_table
 from ..export import saved
 from ..export.files import to_csv
 from ..export.tree import Tree
-from ..workbench.edits import State
-from ..workbench.reading import scored_table
 from ..workbench.report import report
+from ..workbench.rows import scored_table
 from ..workbench.script import script_of
+from ..workbench.state import State
 
 
 class Order(NamedTuple):

@@ -15,8 +15,8 @@ from ..export.svg import to_svg
 from ..export.tree import Tree
 from ..learn.options import Options
 from ..workbench.challenging import SIMPLIFIED, challenger
-from ..workbench.edits import State
 from ..workbench.history import Listeners
+from ..workbench.state import State
 from ..workbench.workbench import Workbench
 from .clicks import Clicks
 from .messages import Offer, Status

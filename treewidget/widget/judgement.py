@@ -11,9 +11,10 @@ from ..parallel import Job
 from ..search.node import NodeSearch
 from ..search.resampling import resample, roundest
 from ..search.rounding import cutoffs_between
-from ..workbench import judging
-from ..workbench.edits import State
+from ..workbench.pricing import edit_log, price_of
+from ..workbench.rows import Segment, changed_rows, explain
 from ..workbench.script import Call
+from ..workbench.state import State
 from .messages import Band, Change, Figure, Paging, Selection, Step, Table, Validation
 from .tables import column, frame_table, page_of, table_of
 from .tabs import cell_text
@@ -37,7 +38,7 @@ def bands(search: NodeSearch, job: Job) -> list[Band]:
 
 
 def changes(state: State, call: Call) -> list[Change]:
-    table = judging.price_of(state, call)
+    table = price_of(state, call)
     names = {"auc": "AUC", "r2": "R²", "cost": "Cost"}
     return [
         Change(name=names[name], change=change, low=low, high=high)
@@ -90,7 +91,7 @@ def _brief(value: float) -> str:
 
 
 def _short_log(state: State) -> pd.DataFrame:
-    log = judging.edit_log(state)
+    log = edit_log(state)
     for name in [name.removesuffix("_change") for name in log.columns if name.endswith("_change")]:
         parts = zip(*(log.pop(f"{name}_{part}") for part in ("change", "low", "high")), strict=True)
         log.insert(
@@ -105,11 +106,9 @@ def _by_class(state: State, profits: list[float]) -> dict[Any, float] | None:
     return dict(zip(state.model.outcome.classes, profits, strict=True)) if any(profits) else None
 
 
-def segment_of(state: State, share: float, profits: list[float]) -> judging.Segment:
+def segment_of(state: State, share: float, profits: list[float]) -> Segment:
     profit = _by_class(state, profits)
-    return judging.Segment.of(
-        state, best_leaves(state.model, share, profit, state.model.outcome.positive)
-    )
+    return Segment.of(state, best_leaves(state.model, share, profit, state.model.outcome.positive))
 
 
 def selection(state: State, share: float, profits: list[float]) -> Selection:
@@ -144,22 +143,24 @@ def selection(state: State, share: float, profits: list[float]) -> Selection:
 
 
 def swaps(first: State, second: State) -> Table:
-    changed = judging.changed_rows(first, second, "test" if first.model.has_test else "train")
+    changed = changed_rows(first, second, "test" if first.model.has_test else "train")
     table = pd.DataFrame(changed.attrs["swaps"], columns=["before", "after", "n", "rate"])
+    table = table.astype({"before": str, "after": str})
+    forms = {"n": "count", "rate": "percent"}
+    if first.study.remote:
+        return frame_table(table, forms)
+    changed = changed.astype({"before": str, "after": str})
     labels = changed.groupby(["before", "after"]).head(8).groupby(["before", "after"]).groups
     examples = [
         ", ".join(map(str, labels[pair]))
         for pair in zip(table["before"], table["after"], strict=True)
     ]
-    return frame_table(
-        table.astype({"before": str, "after": str}).assign(rows_such_as=examples),
-        {"n": "count", "rate": "percent"},
-    )
+    return frame_table(table.assign(rows_such_as=examples), forms)
 
 
 def way_of_row(state: State, row: int, on: str) -> list[Step]:
     source, first = state.study.data.source_of(on)
-    table = judging.explain(state, source.frame(np.array([row - first])))
+    table = explain(state, source.frame(np.array([row - first])))
     return [
         Step(node=node, text="" if variable is None else f"{variable} = {_value_text(value)}")
         for node, variable, value in table[["node", "variable", "value"]].itertuples(index=False)

@@ -9,7 +9,7 @@ from ..evaluate.importance import importances, ranked
 from ..evaluate.metrics import metric_names
 from ..parallel import Job
 from ..workbench.challenging import TREE, challenger, challengers, challengers_table, names_for
-from ..workbench.edits import State
+from ..workbench.state import State
 from .messages import Figure, Models, Paging, Table
 from .tables import column, page_of, table_of
 from .tabs import metric_name

@@ -16,8 +16,7 @@ _DOTS = 500
 def level_list(search: NodeSearch, values: Floats, names: tuple[Any, ...]) -> list[Level]:
     data, present = search.problem.data, ~np.isnan(values)
     sample, codes = search.train.where(present), values[present].astype(np.int64)
-    responses = data.responses[sample.rows]
-    hits = responses == data.outcome.positive if data.outcome.classes else responses
+    hits = data.outcome.hits(data.responses[sample.rows])
     cases, weights, sums = (
         np.bincount(codes, each) for each in (sample.cases, sample.weights, sample.weights * hits)
     )

@@ -17,8 +17,8 @@ from ..export.cards import Card, cards
 from ..export.files import to_csv
 from ..parallel import Job
 from ..workbench.counting import counted, refitted
-from ..workbench.edits import State
 from ..workbench.script import Call
+from ..workbench.state import State
 from . import judgement, models, setup, splitting, tabs
 from .downloads import DOWNLOADS, Order
 from .messages import (
@@ -57,7 +57,7 @@ class Queries:
         return cards(self._state.model, positions, self._state.kpis)
 
     def rule(self, node: int) -> str:
-        return splitting.rule_of(self._state, node)
+        return self._state.rule(node)
 
     def find(self, text: str) -> list[int]:
         return tabs.find(self._state, text)

@@ -14,8 +14,15 @@ from ..workbench.study import Study
 from .messages import Constraint, Settings, Setup, SetupColumn
 
 _AS_THEY_ARE = (
-    *("se_rule", "confidence", "alpha", "exhaustive"),
-    *("max_depth", "max_purity", "lookahead", "random_state", "min_positives"),
+    "se_rule",
+    "confidence",
+    "alpha",
+    "exhaustive",
+    "max_depth",
+    "max_purity",
+    "lookahead",
+    "random_state",
+    "min_positives",
 )
 _MOST_CLASSES = 30  # Beyond this a matrix of costs is no longer something to type.
 

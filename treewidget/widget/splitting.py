@@ -13,12 +13,12 @@ from ..export.tables import surrogates_table
 from ..kernels.records import CLASSES, NONE
 from ..model.splits import Test
 from ..model.structure import Structure
-from ..rules.paths import path_condition
 from ..search.curve import cutoff_curve
 from ..search.manual import complete
 from ..search.node import Candidate, NodeSearch
-from ..workbench.edits import State, search_for
+from ..workbench.edits import search_for
 from ..workbench.requests import SplitRequest, resolve
+from ..workbench.state import State
 from . import plots
 from .messages import Draft, NodeDetail, Preview, Ranked, Surrogate, VariableDetail
 from .ways import usual_way, way_arguments, way_of
@@ -26,11 +26,6 @@ from .ways import usual_way, way_arguments, way_of
 _POINTS = 400
 _LONGEST_SUMMARY = 200
 _LIKE_ONE_NUMBER = re.compile(r"-?\d+,\d+|-?\d{1,3}(,\d{3})+(\.\d*)?")
-
-
-def rule_of(state: State, node: int) -> str:
-    model = state.model
-    return English(model.variables).write(path_condition(model, model.position(node), as_seen=True))
 
 
 def search_of(state: State, node: int, way: str) -> NodeSearch:
@@ -56,7 +51,7 @@ def node_detail(state: State, node: int, way: str | None) -> NodeDetail:
     )
     return NodeDetail(
         card=cards(model, [at], state.kpis)[0],
-        rule=rule_of(state, node),
+        rule=state.rule(node),
         class_weights=model.train[at, CLASSES:].tolist() if model.outcome.classes else [],
         way=way,
         ranking=ranking,

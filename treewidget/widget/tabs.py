@@ -13,7 +13,7 @@ from ..export.english import English
 from ..kernels.records import CASES, Ints
 from ..model.routing import route
 from ..rules.paths import path_conditions
-from ..workbench.edits import State
+from ..workbench.state import State
 from .messages import (
     Comparison,
     Confusion,
@@ -78,7 +78,7 @@ def performance(state: State) -> Performance:
     model, data = state.model, state.study.data
     table, samples = metrics_table(model, data), cast(list[On], charts.samples_of(model))
     columns = [column("Metric", "text"), *(column(on.capitalize(), "number") for on in samples)]
-    sampled = {"mae": ", of the sample" * data.is_sample}
+    sampled = {"mae": ", of the sample" if data.is_sample else ""}
     cells = [
         [metric_name(name) + sampled.get(name, "") for name in table.index],
         *(table[on] for on in samples),
@@ -119,7 +119,9 @@ def scored_page(state: State, node: int, on: On, paging: Paging) -> Table:
     page, chosen = page_of(len(rows), paging, None if sort is None else numbers(sort, rows))
     n_rows, rows, answer = len(rows), rows[chosen], "text" if classes else "number"
     columns = [
-        *(column("Row", "text"), column("Actual", answer), column("Predicted", answer)),
+        column("Row", "text"),
+        column("Actual", answer),
+        column("Predicted", answer),
         column("Leaf", "id"),
         *(column(f"P({classes[k]})", "percent") for k in shown_classes),
         *(column(model.variables[variable].name, "text") for variable in used),
@@ -160,14 +162,18 @@ def rules_page(state: State, paging: Paging) -> Table:
         named = zip(model.label_texts[leaves[rows]], cells[1], strict=True)
         cells[1] = [f"{label}: {rule}" if label else rule for label, rule in named]
     columns = [
-        *(column("Leaf", "id"), column("Rule", "text")),
+        column("Leaf", "id"),
+        column("Rule", "text"),
         column("Prediction", "text" if classes else "number"),
-        *(column("Train", "count"), column("Test", "count")),
+        column("Train", "count"),
+        column("Test", "count"),
     ]
     if classes:
         cells[2] = [str(classes[each]) for each in cells[2]]
         columns.append(
-            column(f"P({classes[k]})" + ", adjusted" * model.objective.adjusted, "percent")
+            column(
+                f"P({classes[k]})" + (", adjusted" if model.objective.adjusted else ""), "percent"
+            )
         )
     return table_of(columns, cells[: len(columns)], len(leaves), page, cells[0])
 
@@ -180,7 +186,7 @@ def importances(state: State) -> list[Importance]:
 def comparison(current: State, stored: Mapping[str, State]) -> Comparison:
     states = dict(stored)
     if all(state.model is not current.model for state in stored.values()):
-        states["Current tree" + " (unstored)" * ("Current tree" in stored)] = current
+        states["Current tree" + (" (unstored)" if "Current tree" in stored else "")] = current
     on = "test" if all(state.model.has_test for state in states.values()) else "train"
     tables = [metrics_table(state.model, state.study.data) for state in states.values()]
     measures = [

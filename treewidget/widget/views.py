@@ -8,8 +8,8 @@ from ..evaluate.metrics import headline
 from ..export.cards import cards
 from ..kernels.records import Ints
 from ..model.model import Model
-from ..workbench.edits import State
 from ..workbench.script import script_of
+from ..workbench.state import State
 from .downloads import DOWNLOADS
 from .messages import Member, Offer, Sequence, Skeleton, View
 from .ways import ways_for
@@ -52,7 +52,7 @@ def tree_view(
         why_root=state.why_root(),
         can_undo=can_undo,
         can_redo=can_redo,
-        notices=[*data.notices, *filter(None, [state.caveat])],
+        notices=state.notices,
         stored=stored,
         downloads={file: each.title for file, each in DOWNLOADS.items()},
         offers=offers,

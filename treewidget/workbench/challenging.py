@@ -12,7 +12,7 @@ from ..evaluate.charts import row_gains
 from ..evaluate.metrics import metric_names, row_metrics
 from ..model.predictor import Predictor
 from ..parallel import Job
-from .edits import State
+from .state import State
 
 TREE, SIMPLIFIED = "tree", "c45 rules"
 _POINTS = 200
@@ -27,7 +27,7 @@ class Challenger(NamedTuple):
 def names_for(state: State) -> list[str]:
     """In the order in which they are fitted: the two that say the most come first."""
     forest, *others = learners_for(state.study.problem)
-    return [TREE, forest, *[SIMPLIFIED] * bool(state.model.outcome.classes), *others]
+    return [TREE, forest, *([SIMPLIFIED] if state.model.outcome.classes else []), *others]
 
 
 def challenger(state: State, name: str, job: Job) -> Challenger:

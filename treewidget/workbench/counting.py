@@ -1,21 +1,19 @@
 """Counting a tree again: in the engine after an edit, or on all the rows for deployment."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..engines.counting import absolute_errors, recount, rows_in
+from ..engines.counting import absolute_errors, recount
 from ..evaluate.metrics import metrics_table
-from ..export.scores import score_lazily
 from ..kernels.records import CASES
 from ..learn.constraints import enforced
 from ..learn.growth import with_usual_gains
 from ..model.model import Model
 from ..parallel import Job
 from ..rules.monotony import breach
-from .edits import State, estimated
+from .state import State, estimated
 from .study import Study
 
 _DIVIDED = (
@@ -38,25 +36,32 @@ def counted(state: State, job: Job) -> State:
     job.begin(f"Counting in {study.remote.populations[0].rows.engine}", 0)
     at = model.position(node)
     exact = recount(study.remote.populations, study.data, model, at, job)
-    caveats = [_MEDIANS] * model.objective.by_median + [_KPIS] * bool(study.kpis)
     if exact is None:
         sampled = study.count(model.structure, study.data.train, study.data.test, job)
         whole = estimated(replace(state, model=replace(sampled, labels=model.labels)), 0)
-        return replace(whole, uncounted=None, caveat=_DIVIDED)
+        return replace(whole, uncounted=None, caveat=_DIVIDED, blended=True)
     cases = exact.train[:, CASES]
     is_divided = exact.structure.blends and not np.allclose(cases, cases.round(), 0)
     monotone = _kept_monotone(exact, study)
-    has_changed = not np.isclose(
-        exact.train[0, CASES] + exact.test[0, CASES], study.remote.n_cases, 0, 0.5
-    )
-    remarks = [state.remark, _MONOTONE * (monotone is not exact), _CHANGED * has_changed]
+    n_cases = exact.train[0, CASES] + exact.test[0, CASES]
+    caveats = {_MEDIANS: model.objective.by_median, _KPIS: study.kpis, _BLENDED: is_divided}
+    remarks = {
+        state.remark: state.remark,
+        _MONOTONE: monotone is not exact,
+        _CHANGED: abs(n_cases - study.remote.n_cases) > 0.5,
+    }
     return replace(
         state,
         model=with_usual_gains(monotone, study.problem),
         uncounted=None,
-        caveat=" ".join(caveats + [_BLENDED] * is_divided),
-        remark=" ".join(filter(None, remarks)),
+        caveat=_those_that_hold(caveats),
+        blended=is_divided,
+        remark=_those_that_hold(remarks),
     )
+
+
+def _those_that_hold(sentences: dict[str, object]) -> str:
+    return " ".join(sentence for sentence, holds in sentences.items() if holds)
 
 
 def _kept_monotone(model: Model, study: Study) -> Model:
@@ -77,25 +82,6 @@ def refitted(state: State, job: Job) -> State:
 
 def metrics_of(state: State, job: Job) -> pd.DataFrame:
     table, remote = metrics_table(state.model, state.study.data), state.study.remote
-    is_blended = _DIVIDED in state.caveat or _BLENDED in state.caveat
-    if "mae" in table.index and remote and not remote.is_whole and not is_blended:
+    if "mae" in table.index and remote and not remote.is_whole and not state.blended:
         table.loc["mae"] = absolute_errors(remote.populations, state.model, job)
     return table
-
-
-def lazy_rows(state: State, at: int, on: str, where: str = "1 = 1", scored: bool = False) -> Any:
-    """A node's rows as a table of the engine that holds them, or their scores."""
-    model, remote = state.model, state.study.remote
-    assert remote is not None
-    state.study.data.sample(on)
-    population = remote.populations[-1 if on == "test" else 0]
-    side = population.is_test if on == "test" else f"NOT ({population.is_test})"
-    rows = rows_in(population, model, at).where(f"{side} AND {where}")
-    if not scored:
-        return rows.select(*population.table.own).native
-    quote, prefix = population.table.quote, "treewidget_"
-    names = {"predicted": "prediction", "node": "node"}
-    names |= {f"p_{label}": f"p_{label}" for label in model.outcome.classes}
-    columns = (f"{quote(prefix + own)} AS {quote(name)}" for name, own in names.items())
-    actual = f"{quote(model.outcome.name)} AS actual"
-    return score_lazily(model, rows, prefix).select(actual, *columns).native

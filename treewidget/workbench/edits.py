@@ -2,22 +2,17 @@
 
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ..data.dataset import DataOptions
 from ..errors import OptionError, some
-from ..evaluate.lift import lift_table
-from ..evaluate.segments import kpis_by_node
 from ..export.tree import Tree
-from ..kernels.records import CASES, CHAID, NONE, Floats
+from ..kernels.records import CASES, NONE
 from ..learn.adoption import adopt
 from ..learn.growth import with_usual_gains
-from ..learn.methods import pruner_of
 from ..learn.options import Options, check_number
 from ..learn.stakes import stakes_of
 from ..model.model import Model
@@ -29,72 +24,10 @@ from ..search.recipe import Recipe
 from .growing import grown_under, numbered_after, top_of, with_old_splits
 from .requests import SplitRequest, resolve
 from .script import Call
+from .state import HandSplit, State, estimated
 from .study import Study
 
 _ROWS_TO_PLACE_GAPS = 30
-
-
-@dataclass(frozen=True, eq=False)
-class State:
-    study: Study
-    model: Model
-    step: int | None  # The member of the pruning sequence that it started from; None is maximal.
-    edited: bool = False
-    remark: str = ""  # What the user should know about the edit that led here.
-    calls: tuple[Call, ...] = ()  # The edits that lead here from the first state.
-    uncounted: int | None = None  # The node from which down the totals are only a sample's.
-    caveat: str = ""  # What stays an estimate, although the engine has counted.
-    hand_splits: tuple[tuple["State", Call], ...] = ()  # Each with the state that it was made in.
-
-    @cached_property
-    def challengers(self) -> dict[str, Any]:
-        """Those that are made from this tree, as they are fitted."""
-        return {}
-
-    @cached_property
-    def kpis(self) -> dict[str, Floats]:
-        """By name, then position, on the training rows."""
-        return kpis_by_node(self.model, self.study.data, self.study.kpis, "train")
-
-    def lift_table(self, k: int, on: str) -> pd.DataFrame:
-        table, ids = lift_table(self.model, k, on), self.model.structure.ids
-        kpis = kpis_by_node(self.model, self.study.data, self.study.kpis, on)
-        if self.model.label_texts is not None:
-            kpis["label"] = self.model.label_texts
-        return table.join(pd.DataFrame(kpis, ids), on="node")
-
-    def why_root(self) -> str:
-        """Why the tree is only a root, where the user has not made it so."""
-        fit, options = self.study.automatic, self.study.options
-        if self.model.n_leaves > 1 or self.edited:
-            return ""
-        if fit is None or not options.grow:
-            return "The tree starts as a root, since grow=False. Split it or grow it."
-        if not self.model.variables:
-            return "The tree is only a root, since the data has no predictors."
-        if fit.subtrees.risks[0] == 0:
-            return "The tree is only a root, since the target has a single value."
-        if options.max_depth == 0:
-            return "The tree is only a root, since max_depth=0."
-        limits, pruner = self.study.problem.recipe.limits, pruner_of(options)
-        if fit.maximal.n_leaves == 1 and pruner in ("error_based", "stability"):
-            return f'The tree is only a root: no split outlasted pruning="{pruner}".'
-        if fit.maximal.n_leaves == 1 and self.study.problem.recipe.method == CHAID:
-            return f"The tree is only a root: no split is significant at alpha={options.alpha:g}."
-        if fit.maximal.n_leaves == 1:
-            return (
-                "The tree is only a root: no split gains anything within the limits "
-                f"(min_samples_split={limits.min_split:.0f}, min_samples_leaf="
-                f"{limits.min_leaf:.0f}, max_depth={options.max_depth}, "
-                f"max_purity={options.max_purity:g})."
-            )
-        if fit.chosen != 0:
-            return ""
-        judge = "in cross-validation" if fit.cv else "on the test rows"
-        hint = ' Try kind="probability", which values ranking as well.'
-        return f"The tree is only a root: no larger one did better {judge}." + hint * (
-            self.model.objective.kind == "classification"
-        )
 
 
 def apply(state: State, call: Call, job: Job) -> State:
@@ -108,16 +41,6 @@ def apply(state: State, call: Call, job: Job) -> State:
         is_local = state.uncounted is None and call.name in ("split", "grow")
         new = estimated(new, call.arguments["node"] if is_local else 0)
     return replace(new, calls=(*state.calls, call.recorded(new.study.data.source.index)))
-
-
-def estimated(state: State, node: int) -> State:
-    """If its rows are a sample, marked as waiting for the engine, with cases weighted back."""
-    model, remote = state.model, state.study.remote
-    if remote is None or remote.is_whole:
-        return state
-    return replace(
-        state, model=remote.weighted_back(model, model.position(node)), uncounted=int(node)
-    )
 
 
 def with_changes(options: Options, changes: Mapping[str, Any]) -> Options:
@@ -202,13 +125,15 @@ def split(
         model = with_old_splits(new.model, old, at, state.study, job)
         n_empty = np.count_nonzero(model.train[at : model.structure.end(at), CASES] == 0)
         new = replace(
-            new, model=model, remark=f"{n_empty} of the nodes below are now empty." * bool(n_empty)
+            new,
+            model=model,
+            remark=f"{n_empty} of the nodes below are now empty." if n_empty else "",
         )
     elif old.structure.nodes["by_hand"][at + 1 : old.structure.end(at)].any():
         new = replace(
             new, remark="This replaced splits that were made by hand. Undo brings them back."
         )
-    made = state, Call.of("split", node=node, **request, note=note or None).recorded()
+    made = HandSplit(state, Call.of("split", node=node, **request, note=note or None).recorded())
     return replace(new, hand_splits=(*state.hand_splits, made))
 
 
@@ -236,7 +161,7 @@ def grow(
         return replace(state, remark="This already is the tree that growth gives.")
     model = numbered_after(old, top, grown_under(top, study, recipe, job, at, depth))
     reason = "no split held up on held-out rows, or passed the limits"
-    remark = f"Nothing was grown at node {node}: {reason}." * (model is top)
+    remark = f"Nothing was grown at node {node}: {reason}." if model is top else ""
     return replace(state, model=model, edited=state.edited or model is not old, remark=remark)
 
 
@@ -284,7 +209,7 @@ def select_subtree(state: State, job: Job, leaves: Any) -> State:
         )
     step = int(np.searchsorted(sizes, leaves))
     old, alphas = state.model.structure, automatic.subtrees.alphas
-    remark = "The subtree replaced your edits. Undo brings them back." * state.edited
+    remark = "The subtree replaced your edits. Undo brings them back." if state.edited else ""
     if old.nodes["locked"].any():
         price = np.sqrt(alphas[step] * alphas[step - 1]) if step else np.inf
         top, recipe = top_of(state.model, old.nodes["locked"]), state.study.problem.recipe

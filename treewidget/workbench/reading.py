@@ -10,18 +10,19 @@ import pandas as pd
 from ..engines.binning import ranking_of_all_rows
 from ..errors import OptionError
 from ..evaluate import charts
+from ..evaluate.charts import as_figure
 from ..evaluate.importance import importance_table
 from ..evaluate.metrics import confusion
 from ..export import tables
 from ..export.english import English
 from ..export.tree import Tree
-from ..model.routing import route
 from ..parallel import Job
 from ..search.curve import cutoff_curve
 from ..search.node import Candidate, NodeSearch
-from .counting import lazy_rows, metrics_of, refitted
-from .edits import State
+from .counting import metrics_of, refitted
+from .rows import lazy_rows, scored_table
 from .script import script_of
+from .state import State
 from .waiting import Result, with_progress_bar
 
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ class Reading:
     def notices(self) -> list[str]:
         """What was left out or reinterpreted, and why."""
         state = self._current
-        return [*state.study.data.notices, *filter(None, [state.caveat, state.remark])]
+        return [*state.notices, *filter(None, [state.remark])]
 
     def refit(self) -> Tree:
         """The same splits, counted on the training and test rows together, for deployment."""
@@ -247,28 +248,3 @@ def _ranking(state: State, at: int, search: NodeSearch, exact: bool, job: Job) -
     if exact and remote and not remote.has_every_row(search.problem):
         return ranking_of_all_rows(remote.populations[0], state.model, at, search, job)
     return search.ranking(job)
-
-
-def scored_table(state: State, on: str) -> pd.DataFrame:
-    model, data = state.model, state.study.data
-    sample, (source, first) = data.sample(on), data.source_of(on)
-    estimates = model.estimate(data.values, sample.rows)
-    classes = model.outcome.classes
-    actual = (
-        model.outcome.labels()[data.labels[sample.rows]] if classes else data.responses[sample.rows]
-    )
-    columns = {
-        "actual": actual,
-        "predicted": model.predict_from(estimates),
-        "node": model.structure.ids[route(model.structure, data.values, sample.rows)],
-        **tables.probability_columns(model, estimates),
-    }
-    if state.study.options.frequency is not None:
-        columns["cases"] = tables.counts(sample.cases)
-    return pd.DataFrame(columns, index=source.index[sample.rows - first])
-
-
-def as_figure(spec: charts.Figure) -> "Figure":
-    from plotly.graph_objects import Figure  # Slow to import, and the widget does without it.
-
-    return Figure(data=spec["data"], layout=spec["layout"] | {"template": "none"})

@@ -15,9 +15,9 @@ from ..export.tables import counts, rules_table
 from ..learn.methods import settings_of
 from ..model.model import Model
 from .counting import metrics_of
-from .edits import State
-from .judging import edit_log
+from .pricing import edit_log
 from .script import OUTSIDE, Call, script_of
+from .state import State
 
 _NODES_DRAWN = 511
 _STYLE = """
@@ -41,10 +41,7 @@ def report(state: State) -> str:
     script = script_of(map(_without_lists, state.calls))
     sections = {
         "Tree": f'<div class="tree" style="--least: {width}px">{to_svg(model, _NODES_DRAWN)}</div>',
-        "Notices": "".join(
-            f"<p>{html.escape(notice)}</p>"
-            for notice in (*data.notices, *filter(None, [state.caveat]))
-        ),
+        "Notices": "".join(f"<p>{html.escape(notice)}</p>" for notice in state.notices),
         "Metrics": _table(metrics_of(state, state.study.new_job())[sides], index=True),
         "Rules": _table(rules_table(model).drop(columns="sql")),
         f"Lift: {subject}": _gain_picture(model)
@@ -61,7 +58,8 @@ def report(state: State) -> str:
         "Importance": _table(importance_table(model).query("importance > 0")),
         "Options": _table(_options(state)),
         "Splits made by hand, against the automatic ones": _table(edit_log(state))
-        * bool(state.hand_splits),
+        if state.hand_splits
+        else "",
         "Edits by hand": f"<pre>{html.escape(script or 'None.')}</pre>",
     }
     body = "".join(f"<h2>{name}</h2>\n{content}\n" for name, content in sections.items() if content)
@@ -81,7 +79,9 @@ def _table(table: pd.DataFrame, index: bool = False) -> str:
             )
         return html.escape(str(value))
 
-    head = "".join(f"<th>{html.escape(str(name))}</th>" for name in [*[""] * index, *table.columns])
+    head = "".join(
+        f"<th>{html.escape(str(name))}</th>" for name in [*([""] if index else []), *table.columns]
+    )
     rows = (
         "<tr>" + "".join(f"<td>{cell(value)}</td>" for value in row) + "</tr>\n"
         for row in table.itertuples(index=index)

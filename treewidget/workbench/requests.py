@@ -115,7 +115,7 @@ def _linear(request: SplitRequest, node: NodeSearch, job: Job) -> tuple[Test, in
             f"An oblique split takes 2 to {MAX_TERMS} different variables, and no groups."
         )
     if unfit := [
-        name for name, at in zip(names, positions, strict=True) if not problem.columns["amount"][at]
+        name for name, at in zip(names, positions, strict=True) if at not in problem.amounts
     ]:
         raise OptionError(
             f"An oblique split needs finite numbers, which {some(unfit)} does not hold."

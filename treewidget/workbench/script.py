@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from ..data.dataset import aligned
 from ..data.frames import is_table
+from ..data.partitions import aligned
 from ..errors import DataError
 from ..export.labels import to_source
 

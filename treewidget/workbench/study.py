@@ -6,12 +6,12 @@ from collections import OrderedDict
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from ..data.dataset import Dataset, read_dataset
+from ..data.dataset import Dataset
 from ..data.frames import as_frame
-from ..data.sampling import Sample
+from ..data.reading import read_dataset
+from ..data.sampling import NO_ROWS, Sample
 from ..engines.remote import Remote, Way
 from ..engines.tables import open_large
 from ..evaluate.segments import Kpi, read_kpis
@@ -90,22 +90,9 @@ class Study:
     def pooled(self) -> "Study":
         """The same study with its test rows among the training rows. It cannot be searched."""
         data = self.data
-        rows = np.append(data.train.rows, data.test.rows)
-        cases, weights = (
-            np.bincount(rows, np.append(getattr(data.train, name), getattr(data.test, name)))
-            for name in ("cases", "weights")
-        )
-        everything = Sample(
-            np.arange(len(cases)), np.asarray(cases, np.float64), np.asarray(weights, np.float64)
-        ).where(cases > 0)
-        pooled = replace(
-            data, train=everything, test=everything.where(np.zeros(0, np.bool_)), folds=()
-        )
-        objective = (
-            self.problem.objective.fitted_to(pooled.class_weights(everything))
-            if data.outcome.classes
-            else self.problem.objective
-        )
+        everything = data.train.joined(data.test)
+        pooled = replace(data, train=everything, test=NO_ROWS, folds=())
+        objective = self.problem.objective.fitted_to(pooled.class_weights(everything))
         remote = self.remote and self.remote.pooled()
         return Study(
             self.options, replace(self.problem, data=pooled, objective=objective), self.kpis, remote

@@ -50,7 +50,7 @@ class _NotebookBar:
     def show(self, job: Job) -> None:
         from IPython.display import display
 
-        share = f' value="{job.progress.share:.3f}"' * (not compiling.is_set())
+        share = f' value="{job.progress.share:.3f}"' if not compiling.is_set() else ""
         label = html.escape(stage_of(job))
         page = f'<progress role="progressbar" aria-label="{label}"{share}></progress> {label}…'
         content = {"text/html": page, "text/plain": f"{label}…"}

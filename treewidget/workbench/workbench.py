@@ -15,12 +15,12 @@ from ..learn.options import Options, check_number
 from ..parallel import Job
 from . import edits
 from .counting import counted, metrics_of
-from .edits import State
 from .history import History, Listeners
 from .journal import Earlier, Journal
 from .judging import Judging
 from .report import report
 from .script import Call
+from .state import State, estimated
 from .study import Study
 from .waiting import with_progress_bar
 
@@ -36,9 +36,7 @@ class Workbench(Judging):
         chosen = edits.with_changes(Options(target), options)
 
         def begin(job: Job) -> State:
-            return counted(
-                edits.estimated(edits.start(Study.prepare(data, chosen, job), job), 0), job
-            )
+            return counted(estimated(edits.start(Study.prepare(data, chosen, job), job), 0), job)
 
         first = with_progress_bar(begin, Job(chosen.n_jobs))
         self._history: History[State] | None = History(first)
@@ -69,7 +67,7 @@ class Workbench(Judging):
             if self._current.model is not old.model:
                 return
             self._timeline.amend(exact)
-        self._announce(exact, is_edit=exact.model.n_leaves != old.model.n_leaves)
+        self._announce(exact, is_edit=exact.remark != old.remark)
 
     def split(
         self,
@@ -236,7 +234,7 @@ class Workbench(Judging):
         with self._editing:
             is_kept = self._journal.write(self._current.calls)
         try:
-            self._refresh((state.remark or _NOT_KEPT * (not is_kept)) if is_edit else None)
+            self._refresh((state.remark or (_NOT_KEPT if not is_kept else "")) if is_edit else None)
         finally:
             if state.uncounted is None:  # Else they hear of it once it is counted.
                 self._changes.tell(Tree(state.model))

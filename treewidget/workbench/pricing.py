@@ -1,0 +1,65 @@
+"""What a split made by hand costs against the automatic one."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from ..errors import OptionError
+from ..evaluate.price import price_table
+from ..export.english import English
+from . import edits
+from .script import Call
+from .state import State
+
+_LOG_COLUMNS = ["node", "rule", "split", "alternative", "note"]
+
+
+def price_of(state: State, call: Call) -> pd.DataFrame:
+    return _price(*_rivals(state, call))
+
+
+def edit_log(state: State) -> pd.DataFrame:
+    """Worked out when it is asked for, so that making an edit stays quick."""
+    for made in state.hand_splits:
+        made.logged.update(made.logged or _log_row(made.before, made.call))
+    rows = [made.logged for made in state.hand_splits]
+    return pd.DataFrame(rows, columns=None if rows else _LOG_COLUMNS)
+
+
+def _log_row(before: State, call: Call) -> dict[str, Any]:
+    node, (mine, other) = call.arguments["node"], _rivals(before, call)
+    row = {"node": node, "rule": before.rule(node), "split": _split_text(mine, node)}
+    row["alternative"] = _split_text(other, node)
+    if before.model.has_test:
+        table = _price(mine, other)
+        row |= {f"{name}_{part}": table.at[name, part] for name in table.index for part in table}
+    return row | {"note": call.arguments.get("note", "")}
+
+
+def _rivals(state: State, call: Call) -> tuple[State, State]:
+    """The tree with this split and with the automatic one, each with leaves under it."""
+    arguments = {key: value for key, value in call.arguments.items() if key not in ("keep", "note")}
+    job, node = state.study.new_job(), arguments["node"]
+    mine = edits.replace_split(state, job, waits=False, **arguments)
+    try:
+        return mine, edits.replace_split(state, job, node, waits=False)
+    except OptionError:  # Left to itself, growth would stop here.
+        return mine, replace(state, model=state.model.pruned(state.model.position(node)))
+
+
+def _price(mine: State, other: State) -> pd.DataFrame:
+    return price_table(
+        mine.model, other.model, mine.study.data, mine.study.problem.testing_objective
+    )
+
+
+def _split_text(state: State, node: int) -> str:
+    model, english = state.model, English(state.model.variables)
+    at = model.position(node)
+    if model.structure.is_leaf[at]:
+        return "no split"
+    split = model.structure.split(at)
+    return f"{english.subject(split.test)}: " + " | ".join(
+        english.edge(split, b) for b in range(split.n_branches)
+    )

@@ -1,0 +1,109 @@
+"""What an explorer shows at one moment: a study, a tree, and the edits that led there."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from ..evaluate.lift import lift_table
+from ..evaluate.segments import kpis_by_node
+from ..export.english import English
+from ..kernels.records import CHAID, Floats
+from ..learn.fit import Fit
+from ..learn.methods import pruner_of
+from ..model.model import Model
+from ..rules.paths import path_condition
+from .script import Call
+from .study import Study
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    study: Study
+    model: Model
+    step: int | None  # The member of the pruning sequence that it started from; None is maximal.
+    edited: bool = False
+    remark: str = ""  # What the user should know about the edit that led here.
+    calls: tuple[Call, ...] = ()  # The edits that lead here from the first state.
+    uncounted: int | None = None  # The node from which down the totals are only a sample's.
+    caveat: str = ""  # What stays an estimate, although the engine has counted.
+    blended: bool = False  # Some of the engine's rows go down several branches.
+    hand_splits: tuple["HandSplit", ...] = ()
+
+    @cached_property
+    def challengers(self) -> dict[str, Any]:
+        """Those that are made from this tree, as they are fitted."""
+        return {}
+
+    @cached_property
+    def kpis(self) -> dict[str, Floats]:
+        """By name, then position, on the training rows."""
+        return kpis_by_node(self.model, self.study.data, self.study.kpis, "train")
+
+    @property
+    def notices(self) -> list[str]:
+        return [*self.study.data.notices, *filter(None, [self.caveat])]
+
+    def rule(self, node: int) -> str:
+        condition = path_condition(self.model, self.model.position(node), as_seen=True)
+        return English(self.model.variables).write(condition)
+
+    def lift_table(self, k: int, on: str) -> pd.DataFrame:
+        table, ids = lift_table(self.model, k, on), self.model.structure.ids
+        kpis = kpis_by_node(self.model, self.study.data, self.study.kpis, on)
+        if self.model.label_texts is not None:
+            kpis["label"] = self.model.label_texts
+        return table.join(pd.DataFrame(kpis, ids), on="node")
+
+    def why_root(self) -> str:
+        """Why the tree is only a root, where the user has not made it so."""
+        if self.model.n_leaves > 1 or self.edited:
+            return ""
+        if self.study.automatic is None or not self.study.options.grow:
+            return "The tree starts as a root, since grow=False. Split it or grow it."
+        reason = _why_no_split(self.study, self.study.automatic)
+        return f"The tree is only a root{reason}" if reason else ""
+
+
+@dataclass(frozen=True, eq=False)
+class HandSplit:
+    before: State
+    call: Call
+    logged: dict[str, Any] = field(default_factory=dict)  # Its row of the log, once it is priced.
+
+
+def _why_no_split(study: Study, fit: Fit) -> str:
+    options, recipe, pruner = study.options, study.problem.recipe, pruner_of(study.options)
+    if not study.data.variables:
+        return ", since the data has no predictors."
+    if fit.subtrees.risks[0] == 0:
+        return ", since the target has a single value."
+    if options.max_depth == 0:
+        return ", since max_depth=0."
+    if fit.maximal.n_leaves > 1:
+        judge = "in cross-validation" if fit.cv else "on the test rows"
+        reason = f": no larger one did better {judge}."
+        if fit.maximal.objective.kind == "classification":
+            reason += ' Try kind="probability", which values ranking as well.'
+        return reason if fit.chosen == 0 else ""
+    if pruner in ("error_based", "stability"):
+        return f': no split outlasted pruning="{pruner}".'
+    if recipe.method == CHAID:
+        return f": no split is significant at alpha={options.alpha:g}."
+    return (
+        ": no split gains anything within the limits "
+        f"(min_samples_split={recipe.limits.min_split:.0f}, "
+        f"min_samples_leaf={recipe.limits.min_leaf:.0f}, "
+        f"max_depth={options.max_depth}, max_purity={options.max_purity:g})."
+    )
+
+
+def estimated(state: State, node: int) -> State:
+    """If its rows are a sample, marked as waiting for the engine, with cases weighted back."""
+    model, remote = state.model, state.study.remote
+    if remote is None or remote.is_whole:
+        return state
+    return replace(
+        state, model=remote.weighted_back(model, model.position(node)), uncounted=int(node)
+    )
