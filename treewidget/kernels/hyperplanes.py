@@ -9,6 +9,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .compile import helper
 from .criteria import combine, goodness
@@ -24,6 +25,7 @@ class Plane(NamedTuple):
     x: Floats  # By term, then row.
     by_row: Floats
     labels: Ints
+    places: NDArray[np.int32]  # Each row's bucket.
     weights: Floats  # The coefficients, and last the constant. A row goes left below height 0.
     direction: Floats
     buckets: Floats
@@ -75,26 +77,23 @@ def _move(plane: Plane, reach: float, search: Search) -> float:
         for k in range(len(left)):
             buckets[number, k] = 0.0
     # Bucket 0 gets what is left at -reach, and each later one the changes on the way to its end.
-    per_step, base = N_BUCKETS / (2 * reach), buckets[0]
+    per_step, places = N_BUCKETS / (2 * reach), plane.places[:n]
+    for i in range(n):  # A loop of its own, so that the divisions are vectorised.
+        place = (reach - heights[i] / (slopes[i] if slopes[i] else 1e-300)) * per_step + 1
+        places[i] = min(place, N_BUCKETS + 1.0) if place > 0 else 0.0  # NaN must not be an index.
+    cases, masses, values = plane.by_row[CASES_OF], plane.by_row[MASS_OF], plane.by_row[RESPONSE_OF]
     for i in range(n):
-        slope = slopes[i] if slopes[i] else 1e-300
-        place = (reach - heights[i] / slope) * per_step + 1
-        place = min(place, N_BUCKETS + 1.0) if place > 0 else 0.0  # NaN must not be an index.
-        bucket, at = buckets[np.uint64(place)], np.uint64(SUMS + plane.labels[i])
-        rising = 1.0 * (slope > 0)
-        cases = plane.by_row[CASES_OF, i]
-        mass = plane.by_row[MASS_OF, i]
-        value = plane.by_row[RESPONSE_OF, i]
-        sign, other = 1 - 2 * rising, buckets[N_BUCKETS + 2]
-        bucket[CASES] += sign * cases
-        bucket[MASS] += sign * mass
-        bucket[at] += sign * value
-        other[CASES] += rising * cases
-        other[MASS] += rising * mass
-        other[at] += rising * value
-    combine(base, 1.0, buckets[N_BUCKETS + 2], left)
+        bucket, sign = buckets[np.uint64(places[i])], 1.0 - 2 * (slopes[i] > 0)
+        bucket[CASES] += sign * cases[i]
+        bucket[MASS] += sign * masses[i]
+        bucket[np.uint64(SUMS + plane.labels[i])] += sign * values[i]
+    # The rows that rise all start on the left. The buckets add up to the others less those.
     for k in range(len(left)):
-        buckets[N_BUCKETS + 2, k] = 0.0
+        rising = plane.total[k]
+        for number in range(N_BUCKETS + 2):
+            rising -= buckets[number, k]
+        left[k] = rising / 2 + buckets[0, k]
+
     best, best_step, least = -1.0, 0.0, search.limits.min_leaf
     for number in range(N_BUCKETS + 1):
         if number:

@@ -4,7 +4,7 @@ from .compile import helper
 from .cutoffs import allowed_positions
 from .entries import RANK_SHIFT, rank_of, row_of
 from .levels import NOT_FOUND, order_by
-from .medians import error_about, scan_medians
+from .medians import scan_medians
 from .records import (
     ASIDE,
     CASES,
@@ -124,7 +124,7 @@ def _subset_error(subset: int, n: int, medians: Medians) -> float:
             low, mass_below, sum_below = middle, below[0], below[1]
         else:
             high = middle - 1
-    return error_about(medians.responses[low], mass_below, sum_below, mass, total)
+    return _error_about(medians.responses[low], mass_below, sum_below, mass, total)
 
 
 @helper
@@ -181,3 +181,10 @@ def _branch_and_bound(
         for level in range(n_levels):
             groups[work.ranks[level]] = (best_right >> level) & 1
     return best
+
+
+@helper
+def _error_about(
+    median: float, mass_below: float, sum_below: float, mass: float, total: float
+) -> float:
+    return median * (2 * mass_below - mass) + total - 2 * sum_below

@@ -1,14 +1,14 @@
 """Absolute error, which needs medians rather than sums.
 
-A Fenwick tree over the node's responses gives the error of a growing set of rows in O(log n) a
-row, whatever the weights.
+A side's rows are a linked list in order of response. As they leave it one by one, its median moves
+a step or so, which keeps its error current.
 """
-
-import numpy as np
 
 from .compile import helper
 from .entries import case_of, rank_of, row_of
-from .records import ASIDE, LEFT, NONE, RIGHT, TIE, Floats, Ints, Medians, Target
+from .records import ASIDE, LEFT, NONE, RIGHT, TIE, Ints, Medians, Target
+
+_BEFORE, _AFTER = range(2)
 
 
 @helper
@@ -31,66 +31,57 @@ def place_rows(rows: Ints, whole: float, target: Target, medians: Medians) -> tu
 
 
 @helper
-def error_about(
-    median: float, mass_below: float, sum_below: float, mass: float, total: float
-) -> float:
-    return median * (2 * mass_below - mass) + total - 2 * sum_below
-
-
-@helper
-def _error(sums: Floats, responses: Floats, n: int, top: int, mass: float, total: float) -> float:
-    place, mass_below, sum_below = 0, 0.0, 0.0
-    while top:
-        probe = np.uint64(min(place + top, n))  # The last cell is infinite: it is never taken.
-        taken = mass_below + sums[probe, 0] < mass / 2
-        mass_below += sums[probe, 0] if taken else 0.0
-        sum_below += sums[probe, 1] if taken else 0.0
-        place += top if taken else 0
-        top >>= 1
-    return error_about(responses[place], mass_below, sum_below, mass, total)
-
-
-@helper
 def fill_median_goodness(entries: Ints, n_present: int, gaps: int, medians: Medians) -> None:
-    """Set `medians.goodness` at each position between two values, and at both ends."""
-    n, sums, scores = len(entries), medians.sums, medians.goodness
-    top = 1
-    while 2 * top < n:
-        top *= 2
+    """Set `medians.goodness` at each position."""
     for position in range(n_present + 1):
-        scores[position] = 0.0
-    mass = error = 0.0
-    for side in range(2):
-        for place in range(n):
-            sums[place, 0] = sums[place, 1] = 0.0
-        sums[n, 0] = np.inf
-        mass = total = 0.0
-        # Each side starts with the gaps if they are its own, and else ends with them.
-        begin = n_present - n if gaps == side else 0
-        for count in range(begin, n_present if gaps == ASIDE else begin + n):
-            if count < 0:
-                i = n + count
-            else:
-                i = n_present - 1 - count if side == RIGHT and count < n_present else count
+        medians.goodness[position] = 0.0
+    _add_savings(entries, n_present, gaps, LEFT, medians)
+    _add_savings(entries, n_present, gaps, RIGHT, medians)
+    # With the gaps aside, the node's median is not quite that of the rest.
+    base, mass = medians.goodness[0] if gaps == ASIDE else 0.0, 0.0
+    for i in range(n_present if gaps == ASIDE else len(entries)):
+        mass += medians.masses[medians.place_of_row[row_of(entries[i])]]
+    for position in range(n_present + 1):
+        medians.goodness[position] = max(medians.goodness[position] - base, 0.0) / mass
+
+
+@helper
+def _add_savings(entries: Ints, n_present: int, gaps: int, side: int, medians: Medians) -> None:
+    """At each position, add the error that one side saves by its own median over the node's."""
+    responses, masses, links, n = medians.responses, medians.masses, medians.links, len(entries)
+    mass = below = 0.0
+    pivot = 0  # The place of the node's median. The list is a ring, closed by the place `n`.
+    for place in range(n):
+        links[place, _BEFORE], links[place, _AFTER] = place - 1, place + 1
+        mass += masses[place]
+        below += masses[place] if responses[place] < 0 else 0.0
+        pivot += responses[place] < 0
+    links[0, _BEFORE], links[n, _BEFORE], links[n, _AFTER] = n, n - 1, 0
+    median, between = pivot, 0.0  # The second is the signed sum of responses from pivot to median.
+
+    # Gaps that are not this side's leave first. The position with no row left saves nothing.
+    n_foreign = 0 if gaps == side else n - n_present
+    for count in range(-n_foreign, min(n_present + 1, n - n_foreign)):
+        if count >= 0:
+            while median == n or (below > mass / 2 and links[median, _BEFORE] != n):
+                median = links[median, _BEFORE]
+                below -= masses[median]
+                between -= masses[median] * responses[median]
+            while below + masses[median] < mass / 2 and links[median, _AFTER] != n:
+                below += masses[median]
+                between += masses[median] * responses[median]
+                median = links[median, _AFTER]
+            saving = responses[median] * (mass - 2 * below) + 2 * between
+            medians.goodness[n_present - count if side == LEFT else count] += saving
+        if count < n_present:
+            i = n + count if count < 0 else n_present - 1 - count if side == LEFT else count
             place = medians.place_of_row[row_of(entries[i])]
-            added = medians.masses[place]
-            moment = added * medians.responses[place]
-            mass += added
-            total += moment
-            cell = place + 1
-            while cell < n:
-                sums[np.uint64(cell), 0] += added
-                sums[np.uint64(cell), 1] += moment
-                cell += cell & -cell
-            if -1 <= count < n_present:
-                position = count + 1 if side == LEFT else n_present - 1 - count
-                if position in (0, n_present) or (
-                    rank_of(entries[position - 1]) != rank_of(entries[position])
-                ):
-                    scores[position] += _error(sums, medians.responses, n, top, mass, total)
-        error = _error(sums, medians.responses, n, top, mass, total)
-    for position in range(n_present + 1):
-        scores[position] = max(error - scores[position], 0.0) / mass
+            before, after, leaving = links[place, _BEFORE], links[place, _AFTER], masses[place]
+            links[before, _AFTER], links[after, _BEFORE] = after, before
+            mass -= leaving
+            below -= leaving * (place < median)
+            between -= leaving * responses[place] * (int(place < median) - int(place < pivot))
+            median = after if place == median else median
 
 
 @helper

@@ -166,7 +166,8 @@ class Medians(NamedTuple):
     place_of_row: Ints
     responses: Floats  # By place, centred.
     masses: Floats  # By place.
-    sums: Floats  # Running or Fenwick sums of mass and of mass times response.
+    links: Ints  # By place: the places before and after it.
+    sums: Floats  # Running sums of mass and of mass times response.
     goodness: Floats  # By position in the list.
     entries: Ints
     places: Ints

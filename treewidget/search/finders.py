@@ -64,9 +64,10 @@ def _combiner(problem: Problem, recipe: Recipe, n_rows: int, width: int) -> obli
         x=np.empty((n_terms, n_sampled)),
         by_row=np.empty((hyperplanes.SLOPE + 1, n_sampled)),
         labels=np.empty(n_sampled, np.int64),
+        places=np.empty(n_sampled, np.int32),
         weights=np.empty(n_terms + 1),
         direction=np.empty(n_terms + 1),
-        buckets=np.zeros((hyperplanes.N_BUCKETS + 3, width)),
+        buckets=np.zeros((hyperplanes.N_BUCKETS + 2, width)),
         total=np.empty(width),
         sizes=np.zeros(3, np.int64),
     )

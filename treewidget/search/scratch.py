@@ -108,6 +108,7 @@ class Scratch:
             place_of_row=np.empty(self._problem.data.n_rows, np.int64),
             responses=np.empty(n),
             masses=np.empty(n),
+            links=np.empty((n, 2), np.int64),
             sums=np.empty((n, 2)),
             goodness=np.empty(n),
             entries=np.empty(n, np.int64),
