@@ -7,6 +7,7 @@ from numba.core.types import NoneType
 
 from tests.tables import credit, random_table
 from treewidget import TreeExplorer
+from treewidget.kernels.compile import Kernel
 
 SMALL_FIT = """
 import pandas as pd
@@ -38,9 +39,9 @@ def test_a_kernel_has_one_signature_apart_from_what_it_leaves_out():
     modules = [
         module for name, module in sys.modules.items() if name.startswith("treewidget.kernels.")
     ]
-    kernels = {
-        each for module in modules for each in vars(module).values() if isinstance(each, Dispatcher)
-    }
+    found = [each for module in modules for each in vars(module).values()]
+    kernels = {each for each in found if isinstance(each, Dispatcher)}
+    kernels |= {each.entry for each in found if isinstance(each, Kernel)}
     assert len(kernels) > 30
     for kernel in kernels:
         for given in zip(*kernel.signatures, strict=True):
@@ -52,7 +53,9 @@ def test_a_kernel_has_one_signature_apart_from_what_it_leaves_out():
 def test_the_first_process_says_why_it_is_slow_and_the_second_loads_the_cache(tmp_path):
     first = run(SMALL_FIT, NUMBA_CACHE_DIR=str(tmp_path))
     assert "only once" in first.stderr
-    second = run(SMALL_FIT + "print(len(grow.stats.cache_misses))", NUMBA_CACHE_DIR=str(tmp_path))
+    second = run(
+        SMALL_FIT + "print(len(grow.entry.stats.cache_misses))", NUMBA_CACHE_DIR=str(tmp_path)
+    )
     assert (second.stdout.split(), second.stderr) == (["2", "0"], "")
 
 

@@ -7,6 +7,7 @@ import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
@@ -23,23 +24,51 @@ _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.g
 _CHECKS = os.environ.get("NUMBA_BOUNDSCHECK", "")  # Nor does it see that this is turned on.
 _DIGEST = hashlib.sha256(_SOURCES + _CHECKS.encode()).hexdigest()[:10]
 
+# Without its runtime (_nrt) numba counts no references, which are atomic and would cost more than
+# the search of a small node.
+_SETTINGS: Any = {"nogil": True, "_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
+_HELPER: Any = {"pipeline_class": HelperCompiler, "no_cpython_wrapper": True}
+_IS_PLAIN = vars(numba.config)["DISABLE_JIT"]
+
 compiling = threading.Event()
 """Set while a kernel is being compiled rather than loaded from the cache."""
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It cannot allocate: callers pass every array."""
-    return _compile(function, pipeline_class=KernelCompiler)
+    return function if _IS_PLAIN else cast(Function, Kernel(function))
 
 
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call. Without a Python entry it compiles sooner."""
-    return _compile(function, pipeline_class=HelperCompiler, no_cpython_wrapper=True)
+    return cast(Function, _compile(function, **_HELPER))
+
+
+class Kernel:
+    """Other kernels see it as a helper, so its entry is compiled only if Python calls it."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.py_func = function
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.entry(*arguments)
+
+    @functools.cached_property
+    def entry(self) -> Any:
+        return _compile(self.py_func, "_entry", pipeline_class=KernelCompiler)
+
+    @functools.cached_property
+    def linked(self) -> Any:
+        return helper(self.py_func)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return numba.typeof(self.linked)
 
 
 def inlined(function: Function) -> Function:
-    """A helper that is compiled into its callers, which spares optimising all below it again."""
-    return _compile(function, inline="always")
+    """A helper whose source goes into its callers, which spares passing its many arguments."""
+    return cast(Function, _compile(function, inline="always"))
 
 
 def by_type(function: Function) -> Function:
@@ -49,19 +78,10 @@ def by_type(function: Function) -> Function:
     """
     dispatcher = functools.singledispatch(function)
 
-    options: Any = {
-        "_nrt": False,
-        "error_model": "numpy",
-        "pipeline_class": HelperCompiler,
-        "no_cpython_wrapper": True,
-        "no_cfunc_wrapper": True,
-    }
-
-    @overload(dispatcher, jit_options=options, strict=False)
+    @overload(dispatcher, jit_options=_SETTINGS | _HELPER, strict=False)
     def choose_version(*types: Any) -> Callable[..., Any]:
         version = dispatcher.dispatch(types[0].instance_class)
-        # Its source is compiled in place, since every layer of calls optimises all below it again.
-        return cast(Callable[..., Any], getattr(version, "py_func", version))
+        return cast(Kernel, version).py_func
 
     return cast(Function, dispatcher)
 
@@ -75,37 +95,47 @@ def version_of(general: Any, first: type) -> Callable[[Function], Function]:
     return register
 
 
-def _compile(function: Function, **options: Any) -> Function:
-    function.__qualname__ += f"_{_DIGEST}"
-    # Without its runtime (_nrt) numba counts no references, which are atomic and would cost more
-    # than the search of a small node.
-    settings = {"nogil": True, "_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
+def _compile(source: Any, suffix: str = "", **options: Any) -> Any:
+    function = FunctionType(
+        source.__code__, source.__globals__
+    )  # Its name is its key in the cache.
+    function.__qualname__ += f"{suffix}_{_DIGEST}"
     jit: Any = numba.njit
     try:
-        compiled = jit(cache=True, **settings, **options)(function)
+        compiled = jit(cache=True, **_SETTINGS, **options)(function)
     except RuntimeError:  # No cache folder is writable.
-        compiled = jit(**settings, **options)(function)
+        compiled = jit(**_SETTINGS, **options)(function)
     if compiled is not function:  # It is the same with NUMBA_DISABLE_JIT.
         # Left alone, numba compiles a callee once more for each constant that is passed to it.
         resolve = compiled.get_call_template
         compiled.get_call_template = lambda args, kws: resolve(tuple(map(unliteral, args)), kws)
-    return cast(Function, compiled)
+    return compiled
 
 
 class _CompileWatcher(event.Listener):
+    """It also holds off the garbage collector, which takes a twentieth of a compile."""
+
     depth = 0  # numba compiles under one lock, and callees nest inside their callers.
 
     def on_start(self, started: Any) -> None:
-        self._step(started, +1)
+        if _is_ours(started):
+            if not self.depth:
+                self.was_collecting = gc.isenabled()
+                gc.disable()
+                compiling.set()
+            self.depth += 1
 
     def on_end(self, ended: Any) -> None:
-        self._step(ended, -1)
+        if _is_ours(ended):
+            self.depth -= 1
+            if not self.depth:
+                compiling.clear()
+                if self.was_collecting:
+                    gc.enable()
 
-    def _step(self, happened: Any, change: int) -> None:
-        if happened.data["dispatcher"].py_func.__qualname__.endswith(_DIGEST):
-            self.depth += change
-            (compiling.set if self.depth else compiling.clear)()
-            (gc.disable if self.depth else gc.enable)()
+
+def _is_ours(happened: Any) -> bool:
+    return bool(happened.data["dispatcher"].py_func.__qualname__.endswith(_DIGEST))
 
 
 event.register("numba:compile", _CompileWatcher())
