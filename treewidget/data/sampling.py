@@ -1,6 +1,7 @@
 """Samples of a table's cases, and dealing them out at random."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,9 @@ class Sample:
         return len(self.rows)
 
     def where(self, chosen: Bools) -> "Sample":
-        at = np.flatnonzero(chosen)
+        return self.taken(np.flatnonzero(chosen))
+
+    def taken(self, at: Ints) -> "Sample":
         return Sample(self.rows[at], self.cases[at], self.weights[at])
 
     def with_cases(self, cases: Floats) -> "Sample":
@@ -50,44 +53,49 @@ NO_ROWS = Sample(np.zeros(0, np.int64), np.zeros(0), np.zeros(0))
 
 def hold_out(sample: Sample, labels: Ints, share: float, random: np.random.Generator) -> Sample:
     """A share of each class. Every class keeps a case for training."""
-    strata, sizes = _strata(sample, labels)
-    quotas = np.diff(np.floor(np.cumsum(sizes) * share + 0.5), prepend=0).astype(np.int64)
-    return sample.with_cases(_draw(sample.cases, strata, np.minimum(quotas, sizes - 1), random))
+    urns = _Urns(sample, labels, random)
+    quotas = np.diff(np.floor(np.cumsum(urns.sizes) * share + 0.5), prepend=0).astype(np.int64)
+    return urns.draw(np.minimum(quotas, urns.sizes - 1))
 
 
 def deal_folds(
     sample: Sample, labels: Ints, n_folds: int, random: np.random.Generator
 ) -> list[Sample]:
     """The held-out part of each fold, with the classes dealt round as evenly as cards."""
-    strata, sizes = _strata(sample, labels)
-    n_folds = min(n_folds, int(sizes.sum()))
-    folds, left = [], sample.cases.copy()
-    for fold in range(n_folds if n_folds > 1 else 0):
-        quotas = np.diff((np.cumsum(sizes) + n_folds - 1 - fold) // n_folds, prepend=0)
-        drawn = _draw(left, strata, quotas, random)
-        left -= drawn
-        folds.append(sample.with_cases(drawn))
-    return folds
+    urns = _Urns(sample, labels, random)
+    n_folds, ends = min(n_folds, int(urns.sizes.sum())), np.cumsum(urns.sizes)
+    return [
+        urns.draw(np.diff((ends + n_folds - 1 - fold) // n_folds, prepend=0))
+        for fold in range(n_folds if n_folds > 1 else 0)
+    ]
 
 
-def _strata(sample: Sample, labels: Ints) -> tuple[list[Ints], Ints]:
-    if sample.cases.sum() >= _MAX_CASES:
-        raise DataError(
-            "The frequencies add up to a billion or more, which is too many to divide at random. "
-            "Use them as weights=, or pass test=None and cv=None."
+class _Urns:
+    """One for each class, with the cases that are still to be drawn."""
+
+    def __init__(self, sample: Sample, labels: Ints, random: np.random.Generator) -> None:
+        if sample.cases.sum() >= _MAX_CASES:
+            raise DataError(
+                "The frequencies add up to a billion or more, which is too many to divide at "
+                "random. Use them as weights=, or pass test=None and cv=None."
+            )
+        own = labels[sample.rows].astype(np.int16)  # Small integers sort in linear time.
+        order = np.argsort(own, kind="stable")
+        self._places = [part for part in np.split(order, np.cumsum(np.bincount(own))) if len(part)]
+        self._urns = [sample.cases[part].astype(np.int64) for part in self._places]
+        self._sample, self._random = sample, random
+        self.sizes: Ints = np.array([urn.sum() for urn in self._urns], np.int64)
+
+    def draw(self, quotas: Ints) -> Sample:
+        places, cases = [], []
+        for part, urn, quota in zip(self._places, self._urns, quotas, strict=True):
+            method: Any = "count" if urn.sum() <= 8 * len(urn) else "marginals"
+            drawn = self._random.multivariate_hypergeometric(urn, quota, method=method)
+            urn -= drawn
+            hit = np.flatnonzero(drawn > 0)
+            places.append(part[hit])
+            cases.append(drawn[hit])
+        order = np.argsort(at := np.concatenate(places), kind="stable")
+        return self._sample.taken(at[order]).with_cases(
+            np.concatenate(cases)[order].astype(np.float64)
         )
-    own = labels[sample.rows].astype(np.int16)  # Small integers sort in linear time.
-    order = np.argsort(own, kind="stable")
-    strata = [part for part in np.split(order, np.cumsum(np.bincount(own))) if len(part)]
-    return strata, np.array([sample.cases[part].sum() for part in strata], np.int64)
-
-
-def _draw(cases: Floats, strata: list[Ints], quotas: Ints, random: np.random.Generator) -> Floats:
-    drawn = np.zeros(len(cases))
-    for part, quota in zip(strata, quotas, strict=True):
-        urn = cases[part].astype(np.int64)
-        few = urn.sum() <= 8 * len(urn)
-        drawn[part] = random.multivariate_hypergeometric(
-            urn, quota, method="count" if few else "marginals"
-        )
-    return drawn

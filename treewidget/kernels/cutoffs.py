@@ -82,7 +82,7 @@ def scan_one_sum(
             zeros = (BLOCK - n_ones) * of_zero
             deviation, after = moment - mass * mean, mass + ones + zeros
             reach = max(deviation + ones * (1 - mean), zeros * mean - deviation)
-            if reach * reach <= bar * min(mass * (whole - mass), after * (whole - after)) or (
+            if reach * reach < bar * min(mass * (whole - mass), after * (whole - after)) or (
                 is_tied(entries, start, start + BLOCK)
             ):
                 mass, moment = after, moment + ones

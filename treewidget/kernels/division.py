@@ -197,10 +197,11 @@ def divide_columns(
     if packed:
         pack_marks(lists[len(lists) - 1, start:stop], grower.marks, grower.bits)
     for variable in range(len(lists) - 1):
-        entries = lists[variable, start:stop]
-        in_bands = variable == tested and not grower.columns[variable]["nominal"]
-        if is_constant(entries) or (in_bands and count_present(entries) == len(entries)):
+        entries, column = lists[variable, start:stop], grower.columns[variable]
+        if column["in_cells"] or is_constant(entries):
             continue
+        if variable == tested and not column["nominal"] and count_present(entries) == len(entries):
+            continue  # Its bands are in order already.
         if packed:
             move_to_front(entries, grower.bits, True, grower.spill)
         else:

@@ -1,4 +1,4 @@
-"""What growth asks of a method, and CART's answer.
+"""What growth asks of a method, and the steps that several methods share.
 
 A finder is a NamedTuple of a method's settings and scratch space. Its type picks the version of
 `choose` and of `offer`.
@@ -6,7 +6,7 @@ A finder is a NamedTuple of a method's settings and scratch space. Its type pick
 
 from typing import Any, NamedTuple
 
-from .compile import by_type, helper, inlined, version_of
+from .compile import by_type, helper, inlined
 from .division import adopt, cut_once, place_gaps
 from .entries import count_present
 from .records import NONE, TIE, ZERO, Grower, Ints, Medians, Output, Search, Work
@@ -33,7 +33,7 @@ class Visit(NamedTuple):
 def choose(finder: Any, *arguments: Any) -> Chosen:
     """Choose the split of the node just entered, mark its rows and write its test.
 
-    No branches means a leaf. The arguments are those of `choose_best`.
+    No branches means a leaf. The arguments are those of `cart.choose_best`.
     """
     raise NotImplementedError
 
@@ -45,26 +45,6 @@ def offer(finder: Any, *variable: Any) -> Offer:
     It takes the variable's entries, its position, the node's centre, a Grower and a Search.
     """
     raise NotImplementedError
-
-
-class Greedy(NamedTuple):
-    unused: int = 0  # numba cannot tell one empty tuple from another.
-
-
-@version_of(choose, Greedy)
-def choose_best(
-    finder: Greedy,
-    node: Visit,
-    grower: Grower,
-    search: Search,
-    multiclass: bool | None,
-    medians: Medians | None,
-) -> Chosen:
-    lists, start, stop, _, centre, impurity, output = node
-    choice = choose_greedily(
-        lists, start, stop, centre, impurity, grower, search, multiclass, medians
-    )
-    return adopt_choice(choice, lists, start, stop, output, grower, search.work)
 
 
 @inlined

@@ -115,6 +115,7 @@ COLUMN = np.dtype(
         ("ordinal", "?"),  # It has levels, in an order.
         ("many_levels", "?"),
         ("wants_surrogates", "?"),
+        ("in_cells", "?"),  # This growth keeps no list of it. See cells.py.
     ],
     align=True,
 )

@@ -14,7 +14,7 @@ from ..model.objective import Objective
 from ..model.structure import Structure, gather, join_records
 from ..model.totals import count, total_up
 from ..parallel import Job
-from ..search.finders import new_finder
+from ..search.finders import cells_for, new_finder
 from ..search.lists import rows_of
 from ..search.problem import Problem
 from ..search.recipe import Recipe
@@ -54,10 +54,11 @@ class _Growth:
     ) -> None:
         self.problem, self.sample, self.objective = problem, sample, objective
         self.recipe, self.final = recipe, final
-        self.lists = problem.lists_of(sample, recipe, job)
         has_gaps = any(variable.has_missing for variable in problem.searched.variables)
         self.divides_cases = has_gaps and recipe.limits.missing == records.FRACTIONAL
         self.target = problem.target(sample, objective, recipe, private=self.divides_cases)
+        self.cells = cells_for(problem, recipe, self.target)
+        self.lists = problem.lists_of(sample, recipe, job, self.cells)
         self.saved_cases = np.empty(len(sample), records.CASE) if self.divides_cases else None
         self.job = job.alone() if self.divides_cases else job.sized(self.lists.size)
         effort = 64**recipe.limits.lookahead * (16 if recipe.method == records.OBLIQUE else 1)
@@ -126,7 +127,8 @@ class _Growth:
         local, problem, n = self.local, self.problem, len(self.sample)
         local.scratch = Scratch(problem, self.target, self.recipe, n, self.objective)
         local.grower = local.scratch.new_grower(self.job.stop)
-        local.finder = new_finder(problem, self.recipe, n, for_list=False)
+        local.finder = new_finder(problem, self.recipe, n, for_list=False, cells=self.cells)
+        local.grower.columns["in_cells"][self.cells.variables] = True
         if not self.final:  # A held-out row can need a surrogate only for a gap or an unseen level.
             wanted = [each.has_missing or each.nominal for each in problem.searched.variables]
             local.grower.columns["wants_surrogates"] = wanted

@@ -4,15 +4,19 @@ from typing import Any
 
 import numpy as np
 
-from ..kernels import c45, chaid, hyperplanes, oblique, quest, records, significance
-from ..kernels.finders import Greedy
+from ..kernels import c45, cart, chaid, hyperplanes, oblique, quest, records, significance
+from ..kernels.cells import N_DEPTHS, Cells, Counter
 from ..kernels.forest import Lottery
 from ..kernels.lookahead import Trials
+from ..kernels.records import Target
+from .cells import NO_CELLS
 from .problem import Problem
 from .recipe import Recipe
 
 
-def new_finder(problem: Problem, recipe: Recipe, n_rows: int, for_list: bool) -> Any:
+def new_finder(
+    problem: Problem, recipe: Recipe, n_rows: int, for_list: bool, cells: Cells = NO_CELLS
+) -> Any:
     """For nodes of up to `n_rows`. `for_list` asks for every variable's score."""
     n_variables, n_classes = len(problem.lists), problem.objective.n_classes
     width, scores = records.SUMS + max(n_classes, 1), np.zeros(n_variables)
@@ -53,7 +57,14 @@ def new_finder(problem: Problem, recipe: Recipe, n_rows: int, for_list: bool) ->
     if depth := recipe.limits.lookahead:
         lists = np.empty((depth, n_variables + 1, n_rows), np.int64)
         return Trials(lists, np.empty((depth, 4), np.int64))
-    return Greedy()
+    return cart.Greedy(_counter(cells))
+
+
+def cells_for(problem: Problem, recipe: Recipe, target: Target) -> Cells:
+    """Counts serve CART's own search, if all the rows of a class weigh the same."""
+    is_plain = recipe.method == records.CART and not (recipe.n_tried or recipe.limits.lookahead)
+    needs_lists = recipe.limits.missing == records.SURROGATE or target.key_shift
+    return problem.cells if is_plain and not needs_lists else NO_CELLS
 
 
 def _combiner(problem: Problem, recipe: Recipe, n_rows: int, width: int) -> oblique.Combiner:
@@ -83,4 +94,16 @@ def _combiner(problem: Problem, recipe: Recipe, n_rows: int, width: int) -> obli
         keys=np.empty(n_sorted),
         order=np.empty(n_sorted, np.int64),
         entries=np.empty(n_rows, np.int64),
+    )
+
+
+def _counter(cells: Cells) -> Counter:
+    n_cells = len(cells.entries)
+    return Counter(
+        cells,
+        counts=np.empty((N_DEPTHS, n_cells), np.int32),
+        counted=np.full(N_DEPTHS, records.NONE),
+        cases=np.empty(n_cells, records.CASE),
+        marks=np.empty(n_cells, np.uint8),
+        listed=np.empty(n_cells, np.int64),
     )

@@ -41,3 +41,9 @@ def rows_of(listed: Ints) -> Ints:
 
 def count_present(listed: Ints) -> int:
     return int(np.searchsorted(listed, entries.MISSING_RANK << entries.RANK_SHIFT))
+
+
+def count_values(listed: Ints) -> int:
+    """Of a whole column's list."""
+    n_present = count_present(listed)
+    return int(listed[n_present - 1] >> entries.RANK_SHIFT) + 1 if n_present else 0

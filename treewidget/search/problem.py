@@ -9,11 +9,13 @@ import numpy as np
 from ..data.dataset import Dataset
 from ..data.sampling import Sample
 from ..kernels import entries, records
+from ..kernels.cells import Cells
 from ..kernels.records import Bools, Floats, Ints, Records, Target
 from ..model.objective import Objective
 from ..parallel import Job
+from .cells import NO_CELLS, cells_of
 from .columns import Columns
-from .lists import count_present, rows_of, sort_into
+from .lists import count_present, count_values, rows_of, sort_into
 from .recipe import Recipe
 
 MANY_LEVELS = 32
@@ -39,11 +41,12 @@ class Problem:
     @cached_property
     def level_counts(self) -> Ints:
         """How many levels each nominal variable has in the training rows."""
-        counts = np.zeros(len(self.lists), np.int64)
-        for position, variable in enumerate(self.searched.variables):
-            if variable.nominal and (n_present := count_present(self.lists[position])):
-                counts[position] = (self.lists[position, n_present - 1] >> entries.RANK_SHIFT) + 1
-        return counts
+        pairs = zip(self.searched.variables, self.lists, strict=True)
+        return np.array([count_values(listed) if v.nominal else 0 for v, listed in pairs], np.int64)
+
+    @cached_property
+    def cells(self) -> Cells:
+        return cells_of(self.lists, self.searched.values, self.objective.n_classes)
 
     @cached_property
     def columns(self) -> Records:
@@ -139,13 +142,16 @@ class Problem:
             entries.keep_rows(self.lists[variable], wanted, result)
         return result
 
-    def lists_of(self, sample: Sample, recipe: Recipe, job: Job) -> Ints:
-        """A private copy of every list for some of the training rows, and last their plain list."""
+    def lists_of(self, sample: Sample, recipe: Recipe, job: Job, cells: Cells = NO_CELLS) -> Ints:
+        """A private copy of every list for some of the training rows, and last their plain list.
+
+        The columns that have `cells` are left blank.
+        """
         lists = np.empty((len(self.lists) + 1, len(sample)), np.int64)
         wanted = sample.mask(self.data.n_rows)
         job.sized(self.lists.size).map(
             lambda variable: self.filter_into(lists[variable], variable, wanted),
-            range(len(self.lists)),
+            sorted(set(range(len(self.lists))).difference(cells.variables.tolist())),
         )
         lists[-1] = self.plain_list(sample.rows, recipe)
         return lists
