@@ -10,7 +10,7 @@ from .engines import large_table, spark_scoring
 from .exports import exports
 from .growth import cross_validation, families, full_trees, variants
 from .lookahead import lookahead
-from .shapes import scaling, settings, shapes
+from .shapes import crossed, scaling, settings, shapes
 from .start_up import memory, start_up
 
 BENCHMARKS = [
@@ -21,6 +21,7 @@ BENCHMARKS = [
     exports,
     shapes,
     settings,
+    crossed,
     scaling,
     start_up,
     memory,

@@ -49,6 +49,12 @@ SHAPES = {
     "ggplot2/diamonds": lambda: _real("ggplot2/diamonds", "cut"),
     "modeldata/lending_club": lambda: _real("modeldata/lending_club", "Class"),
 }
+_CHOICES = {
+    "method": ("cart", "c45", "chaid", "quest", "oblique", "significance"),
+    "criterion": ("symmetric_gini", "entropy", "twoing", "squared_error", "absolute_error"),
+    "missing": ("branch", "surrogate", "fractional"),
+}
+SETTINGS = {value: option for option, values in _CHOICES.items() for value in values}
 
 
 def calls_of(explorer, frame, folder):
@@ -106,20 +112,42 @@ def shapes():
 
 def settings():
     heading("50,000 x 20, a tenth missing", "The default call", "Slowest calls, s")
-    choices = {
-        "method": ("cart", "c45", "chaid", "quest", "oblique", "significance"),
-        "criterion": ("symmetric_gini", "entropy", "twoing", "squared_error", "absolute_error"),
-        "missing": ("branch", "surrogate", "fractional"),
-    }
-    for option, value in ((name, each) for name in choices for each in choices[name]):
+    for value, option in SETTINGS.items():
         frame = synthetic(N, missing=0.1, target="amount" if "error" in value else "binary")
         _slowest_calls(frame[:300], **{option: value})
         default = seconds(partial(TreeExplorer, frame, "y", **{option: value}), 3, 1)
         row(value, f"{default:.3g} s", _slowest_calls(frame, **{option: value}))
 
 
+def _tree_and_click(frame, value):
+    """One full tree, and a click on its root."""
+    options = UNPRUNED | {SETTINGS[value]: value, "max_depth": None, "kind": "probability"}
+    if "error" in value:
+        noise = np.random.default_rng(0).normal(size=len(frame))
+        frame = frame.assign(y=pd.factorize(frame["y"], sort=True)[0] + noise)
+        options["kind"] = "regression"
+    explorers = []
+    tree = seconds(lambda: explorers.append(TreeExplorer(frame, "y", **options)), 1)
+    state = explorers[0]._state
+    return tree, seconds(partial(Queries(state, {}, None, state.study.new_job()).node, 0, None), 1)
+
+
+def crossed():
+    """Every setting on every shape."""
+    for value in SETTINGS:
+        for target in ("binary", "five"):  # Compiles.
+            _tree_and_click(synthetic(300, missing=0.1, target=target), value)
+            _tree_and_click(synthetic(300, target=target), value)
+    heading("Seconds for a tree / a click", *SETTINGS)
+    for name, make in SHAPES.items():
+        frame = make()
+        row(name, *("{:.2f} / {:.2f}".format(*_tree_and_click(frame, value)) for value in SETTINGS))
+
+
 def scaling():
-    heading("Rows, of 20 columns", "One full tree", "Nanoseconds over n log2 n")
+    heading("Rows, of 20 columns", "One full tree", "Nanoseconds over n log2 n", "Slowest calls, s")
     for n in (50_000, 500_000, 5_000_000):
-        time = ours(synthetic(n), **UNPRUNED)
-        row(f"{n:,}", f"{time:.3g} s", f"{1e9 * time / n / np.log2(n):.0f}")
+        frame = synthetic(n)
+        time = ours(frame, **UNPRUNED)
+        slowest = _slowest_calls(frame, cv=None)
+        row(f"{n:,}", f"{time:.3g} s", f"{1e9 * time / n / np.log2(n):.0f}", slowest)

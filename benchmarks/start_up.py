@@ -24,7 +24,7 @@ from treewidget import TreeExplorer
 def megabytes(field):
     status = pathlib.Path("/proc/self/status").read_text()
     return int(re.search(field + r":\\s+(\\d+)", status)[1]) / 1024
-frame = synthetic(1_000_000)
+frame = synthetic({n_rows})
 TreeExplorer(frame[:2000], "y").close()
 pathlib.Path("/proc/self/clear_refs").write_text("5")  # Forget the peak so far.
 before = megabytes("VmRSS")
@@ -56,6 +56,7 @@ def start_up():
 
 def memory():
     """Needs Linux."""
-    heading("1,000,000 x 20", "Peak above the frame, in frames")
-    for name, options in (("One full tree", "test=None, cv=None"), ("The default call", "")):
-        row(name, f"{float(_python(_MEMORY.format(options=options))):.1f}")
+    heading("Rows, of 20 columns", "Peak above the frame, in frames: one tree", "The default call")
+    for n in (100_000, 1_000_000, 5_000_000):
+        programs = (_MEMORY.format(n_rows=n, options=each) for each in ("test=None, cv=None", ""))
+        row(f"{n:,}", *(f"{float(_python(program)):.1f}" for program in programs))

@@ -27,6 +27,11 @@ export interface Reply<Result> {
 const UNHURRIED = ["stability", "price", "models", "rule_set", "count", "sharpen"];
 const PATIENCE_MS = 2500;
 
+interface Request {
+  resolve: (reply: Reply<unknown>) => void;
+  urgent: boolean;
+}
+
 export class Client {
   /** "busy" when Python has been silent for a while, "gone" when it cannot be reached. */
   readonly link = signal<"live" | "busy" | "gone">("live");
@@ -34,16 +39,16 @@ export class Client {
   readonly settled = signal(false);
   // Every view of a widget hears every reply, so ids must differ between views.
   private readonly prefix = Math.random().toString(36).slice(2);
-  private readonly waiting = new Map<string, (reply: Reply<unknown>) => void>();
+  private readonly waiting = new Map<string, Request>();
   private count = 0;
   private timer?: ReturnType<typeof setTimeout>;
 
   constructor(private readonly model: AnyModel) {
     model.on("msg:custom", (reply: Reply<unknown> & { id: string }, buffers: DataView[]) => {
-      const resolve = this.waiting.get(reply.id);
+      const request = this.waiting.get(reply.id);
       this.waiting.delete(reply.id);
       this.heard();
-      resolve?.(buffers?.length ? { result: buffers[0] } : reply);
+      request?.resolve(buffers?.length ? { result: buffers[0] } : reply);
     });
     model.on("change:status", () => this.heard());
     model.on("comm_live_update", () => this.lose());
@@ -54,11 +59,12 @@ export class Client {
     name: Name,
     takes: Requests[Name]["takes"],
   ): Promise<Reply<Requests[Name]["gives"]>> {
-    const id = `${this.prefix}-${this.count++}${UNHURRIED.includes(name) ? "~" : ""}`;
+    const id = `${this.prefix}-${this.count++}`;
+    const urgent = !UNHURRIED.includes(name);
     return new Promise((resolve) => {
       if (this.link.peek() === "gone") return resolve({});
-      this.waiting.set(id, resolve as (reply: Reply<unknown>) => void);
-      if (this.nUrgent === 1 && !id.endsWith("~")) this.heard();
+      this.waiting.set(id, { resolve: resolve as Request["resolve"], urgent });
+      if (urgent && this.nUrgent === 1) this.heard();
       try {
         this.model.send({ id, name, revision: this.model.get("view").revision, arguments: takes });
       } catch {
@@ -72,7 +78,7 @@ export class Client {
   }
 
   private get nUrgent(): number {
-    return [...this.waiting.keys()].filter((id) => !id.endsWith("~")).length;
+    return [...this.waiting.values()].filter(({ urgent }) => urgent).length;
   }
 
   private heard(): void {
@@ -94,7 +100,7 @@ export class Client {
   private lose(): void {
     clearTimeout(this.timer);
     this.link.value = "gone";
-    for (const resolve of this.waiting.values()) resolve({});
+    for (const { resolve } of this.waiting.values()) resolve({});
     this.waiting.clear();
   }
 }

@@ -48,6 +48,16 @@ export function useStateFor<Value>(key: unknown, first: Value): [Value, (value: 
   return [held.key === key ? held.value : first, (value) => setHeld({ key, value })];
 }
 
+/** True once `key` has stayed the same for a moment, so that slow questions wait for a pause. */
+export function usePause(key: string, ms: number): boolean {
+  const [rested, setRested] = useState<string | null>(null);
+  useEffect(() => {
+    const timer = setTimeout(() => setRested(key), ms);
+    return () => clearTimeout(timer);
+  }, [key]);
+  return rested === key;
+}
+
 /** A hidden cell reports no size, and that is ignored. */
 export function useSize<Target extends HTMLElement>() {
   const ref = useRef<Target>(null);

@@ -180,3 +180,26 @@ def test_a_table_that_changes_is_counted_afresh():
     database.execute("UPDATE rows SET y = 'yes'")
     explorer.split(low, "price", at=20)
     assert set(explorer.rules()["p_yes"]) == {1} and "has changed" in explorer.notices[-1]
+
+
+def test_a_click_says_that_the_table_has_changed():
+    database = duckdb.connect()
+    database.from_arrow(TABLE).to_table("rows")
+    explorer = TreeExplorer(database.table("rows"), "y", sample=1000, grow=False)
+    database.execute("DELETE FROM rows WHERE price < 5")
+    ask(explorer, "split", node=0, draft=None, way=None, keep=False, note="")
+    ask(explorer, "count")
+    assert "has changed" in explorer.status["text"]
+
+
+@in_duckdb
+def test_changed_rows_show_their_values_and_are_counted_as_the_tables(opened):
+    explorer = TreeExplorer(opened(TABLE), "y", sample=3000, grow=False)
+    explorer.store("root")
+    before = explorer.tree
+    explorer.grow(0, depth=4)
+    changed, rows = explorer.changed_rows("root", on="train"), collected(explorer.rows(0))
+    assert np.array_equal(explorer.tree.predict(changed), changed["after"])
+    n_changed = np.count_nonzero(before.predict(rows) != explorer.tree.predict(rows))
+    assert sum(swap["n"] for swap in changed.attrs["swaps"]) == pytest.approx(n_changed, rel=0.2)
+    assert ask(explorer, "swaps", name="root")["result"]["rows"]

@@ -1,3 +1,4 @@
+import shutil
 import signal
 import subprocess
 import sys
@@ -118,3 +119,14 @@ def test_a_mask_is_recorded_in_the_order_of_the_rows():
     first, second = (TreeExplorer(frame, "Status") for _ in range(2))
     first.configure(test=credit()["Age"] > 50)
     assert second.recover() == 1 and second.tree == first.tree
+
+
+def test_a_journal_of_format_1_is_found(tmp_path, monkeypatch):
+    """Its digest covers the test rows and the folds, so a seed must go on dealing the same ones."""
+    shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "kept")
+    monkeypatch.setenv("TREEWIDGET_STATE_DIR", str(tmp_path / "kept"))
+    n = np.arange(240)
+    frame = pd.DataFrame({"x": n % 50, "y": n % 50 // 20, "f": 1 + n % 4})
+    explorer = TreeExplorer(frame, "y", frequency="f")
+    assert explorer.recover() == 2
+    assert explorer.edit_log()["note"].tolist() == ["", "by hand"]

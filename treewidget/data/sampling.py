@@ -32,9 +32,10 @@ class Sample:
         return Sample(self.rows, cases, self.weights / self.cases * cases).where(cases > 0)
 
     def without(self, part: "Sample") -> "Sample":
-        cases = self.cases.copy()
-        cases[np.searchsorted(self.rows, part.rows)] -= part.cases
-        return self.with_cases(cases * (cases > 1e-12 * self.cases))  # Fractions leave dust.
+        cases, at = self.cases.copy(), np.searchsorted(self.rows, part.rows)
+        left = cases[at] - part.cases
+        cases[at] = left * (left > 1e-12 * cases[at])  # Fractions leave dust.
+        return self.with_cases(cases)
 
     def joined(self, other: "Sample") -> "Sample":
         rows, places = np.unique(np.append(self.rows, other.rows), return_inverse=True)

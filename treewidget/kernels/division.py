@@ -38,7 +38,8 @@ from .records import (
     Work,
 )
 
-_WORTH_PACKING = 8192  # The marks of more rows than this miss the cache, unless they are bits.
+# The marks of more rows than this miss the cache, unless they are bits. Making those takes a pass.
+_ROWS_TO_PACK, _LISTS_TO_PACK = 8192, 6
 
 
 @helper
@@ -193,7 +194,10 @@ def divide_list(entries: Ints, n_branches: int, marks: Bytes, spill: Ints, ends:
 def divide_columns(
     lists: Ints, start: int, stop: int, n_branches: int, tested: int, grower: Grower, ends: Ints
 ) -> None:
-    packed = n_branches == 2 and stop - start > _WORTH_PACKING
+    n_listed = 0
+    for variable in range(len(lists) - 1 if stop - start > _ROWS_TO_PACK else 0):
+        n_listed += not grower.columns[variable]["in_cells"]
+    packed = n_branches == 2 and n_listed >= _LISTS_TO_PACK
     if packed:
         pack_marks(lists[len(lists) - 1, start:stop], grower.marks, grower.bits)
     for variable in range(len(lists) - 1):

@@ -2,13 +2,12 @@
 import { useEffect, useState } from "preact/hooks";
 import { classColour } from "../colours";
 import { count, finePercent, kpiName, number, plural, title } from "../format";
-import { useQuery, useStateFor } from "../hooks";
+import { usePause, useQuery, useStateFor } from "../hooks";
 import { Heading, Select, Waiting } from "../parts/controls";
 import { SideBar } from "../parts/SideBar";
 import type { NodeDetail } from "../protocol";
 import { useStore } from "../store";
 import { GoodnessList } from "./GoodnessList";
-import { usePause } from "./Judgement";
 import { SplitEditor } from "./SplitEditor";
 import "./splitting.css";
 

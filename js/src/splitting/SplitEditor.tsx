@@ -5,8 +5,8 @@ import { Heading, Legend, Select, Waiting } from "../parts/controls";
 import type { Band, Card, Draft, NodeDetail } from "../protocol";
 import { useStore } from "../store";
 import { CutoffPlot } from "./CutoffPlot";
-import { Price } from "./Judgement";
 import { LevelEditor } from "./LevelEditor";
+import { Price } from "./Price";
 import { ScatterPlot, Terms } from "./SumEditor";
 
 interface Props {

@@ -1,18 +1,7 @@
-// What stands beside the Split button: the price of the draft, and what to do with the old work.
-import { useEffect, useState } from "preact/hooks";
+// What the draft costs against the automatic split.
 import { signed } from "../format";
 import { useQuery } from "../hooks";
 import type { Draft } from "../protocol";
-
-/** True once `key` has stayed the same for a moment, so that slow questions wait for a pause. */
-export function usePause(key: string, ms: number): boolean {
-  const [rested, setRested] = useState<string | null>(null);
-  useEffect(() => {
-    const timer = setTimeout(() => setRested(key), ms);
-    return () => clearTimeout(timer);
-  }, [key]);
-  return rested === key;
-}
 
 export function Price({ node, draft, way }: { node: number; draft: Draft; way: string }) {
   const { data, error, fresh } = useQuery("price", { node, draft, way });
