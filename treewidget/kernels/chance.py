@@ -5,7 +5,7 @@ import math
 from .compile import helper
 from .criteria import combine
 from .entries import case_of
-from .records import AXIS, CASES, OF_NOTHING, SUMS, Ints, Target, Work
+from .records import CASES, OF_NOTHING, SPARE, SUMS, Ints, Target, Work
 
 _DEVIATIONS = 2.5
 
@@ -19,7 +19,7 @@ def share_beyond_chance(
     Shuffling deals out cases, so the levels must have been tabulated without weights or priors.
     A class is a vector of indicators. Missing values are one more level.
     """
-    whole, reciprocals, between = work.totals[AXIS], 0.0, 0.0
+    whole, reciprocals, between = work.totals[SPARE], 0.0, 0.0
     combine(work.totals[OF_NOTHING], 0.0, work.totals[OF_NOTHING], whole)
     for level in range(n_levels):
         run = work.levels[level]

@@ -6,6 +6,8 @@ give it. That form does not cancel, so a split with no gain scores zero.
 
 import math
 
+import numpy as np
+
 from .compile import helper, kernel
 from .entries import BLOCK, CLASS_MASK, case_of, count_ones, is_tied, rank_of
 from .records import (
@@ -44,7 +46,7 @@ def goodness(left: Floats, total: Floats, criterion: int, costs: Floats) -> floa
         elif criterion == TWOING:
             score += abs(deviation) / 2
         elif criterion == SYMMETRIC_GINI:
-            for j in range(SUMS, k):
+            for j in range(SUMS, k if deviation else 0):
                 score -= 2 * costs[k - SUMS, j - SUMS] * deviation * (left[j] - part * total[j])
         else:
             score += deviation * deviation
@@ -77,7 +79,7 @@ def class_impurity(total: Floats, criterion: int, costs: Floats) -> float:
         if criterion == ENTROPY:
             impurity -= share * math.log(share) * _BITS_PER_NAT if share > 0 else 0.0
         else:
-            for j in range(SUMS, k):
+            for j in range(SUMS, k if share else 0):
                 cost = costs[k - SUMS, j - SUMS] if criterion == SYMMETRIC_GINI else 1.0
                 impurity += 2 * cost * share * total[j] / total[MASS]
     return impurity
@@ -95,11 +97,38 @@ def set_bound(total: Floats, criterion: int, costs: Floats, bound: Floats) -> No
             factor = _BITS_PER_NAT * total[MASS] / total[k] if total[k] > 0 else 0.0
         elif criterion == TWOING:  # Cauchy-Schwarz.
             factor = (len(total) - SUMS) / 4
-        elif criterion == SYMMETRIC_GINI:  # -2ab <= a² + b².
-            factor = 0.0
-            for j in range(len(costs)):
-                factor += costs[k - SUMS, j]
+        elif criterion == SYMMETRIC_GINI:
+            factor = costs[k - SUMS, k - SUMS]
         bound[k] = factor
+
+
+@helper
+def most_information(left: Floats, total: Floats, seen: Floats, terms: Floats) -> float:
+    """A close bound on entropy's goodness, which takes logarithms only of what has changed.
+
+    `terms` are those of the totals in `seen`, from the call before.
+    """
+    information = 0.0
+    for k in range(MASS, len(total)):
+        if left[k] != seen[k]:
+            seen[k], terms[k] = left[k], _surprise(total[k], left[k] - total[k])
+            terms[k] += _surprise(total[k], -left[k])
+        information += -terms[k] if k == MASS else terms[k]
+    return float(information * _BITS_PER_NAT / total[MASS] + SLACK)
+
+
+def with_bound(costs: Floats) -> Floats:
+    """Symmetric costs, with the factors that bound symmetric Gini on their diagonal.
+
+    Deviations add up to zero, so a cost that is one part from each class is exactly a sum of
+    squares. For what remains, -2ab <= a² + b².
+    """
+    costs, n = (costs + costs.T) / 2, len(costs)
+    sums = costs.sum(axis=1)
+    parts = (sums - sums.sum() / (2 * n - 2)) / (n - 2) if n > 2 else sums / 2
+    remains = abs(costs - parts - parts[:, None]) * (1 - np.eye(n))
+    np.fill_diagonal(costs, np.maximum(2 * parts + remains.sum(axis=1), 0))
+    return costs
 
 
 @helper

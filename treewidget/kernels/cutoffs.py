@@ -4,7 +4,7 @@ import numpy as np
 
 from .compile import helper
 from .constraints import allows
-from .criteria import SLACK, combine, goodness, set_bound
+from .criteria import SLACK, combine, goodness, most_information, set_bound
 from .entries import (
     BLOCK,
     CLASS_MASK,
@@ -14,7 +14,20 @@ from .entries import (
     is_tied,
     rank_of,
 )
-from .records import BOUND, MASS, NONE, OF_LEFT, SUMS, TIE, Floats, Ints, Target
+from .records import (
+    BOUND,
+    ENTROPY,
+    MASS,
+    NONE,
+    OF_LEFT,
+    OTHER_SPARE,
+    SPARE,
+    SUMS,
+    TIE,
+    Floats,
+    Ints,
+    Target,
+)
 
 
 @helper
@@ -129,7 +142,9 @@ def scan_classes(
         cross += bound[k] * left[k] * total[k]
         whole_squares += bound[k] * total[k] * total[k]
     mass, whole, per_mass = left[MASS], total[MASS], 1 / total[MASS]
-    best, position = 0.0, NONE
+    best, position, seen, terms = 0.0, NONE, totals[SPARE], totals[OTHER_SPARE]
+    for k in range(len(total)):
+        seen[k] = terms[k] = 0.0
     for i in range(last):
         k = SUMS + (entries[i] & CLASS_MASK)
         added = case_of(entries[i], target)["mass"]
@@ -145,6 +160,8 @@ def scan_classes(
             and not is_tied(entries, i, i + 1)
         ):
             left[MASS] = mass
+            if target.criterion == ENTROPY and most_information(left, total, seen, terms) <= floor:
+                continue
             score = goodness(left, total, target.criterion, target.costs)
             if score > floor and allows(left, total, rules):
                 best, position, floor = score, i + 1, score * (1 + TIE)

@@ -12,13 +12,13 @@ from .constraints import allows
 from .criteria import SLACK, combine, goodness, set_bound, sum_run
 from .entries import END_SHIFT, ONES_MASK, find_runs, rank_of
 from .records import (
-    AXIS,
     BOUND,
     CASES,
     MASS,
     MAX_SUBSET_LEVELS,
-    NEXT_AXIS,
     OF_LEFT,
+    OTHER_SPARE,
+    SPARE,
     SUMS,
     TIE,
     Bytes,
@@ -184,7 +184,7 @@ def project_on_main_axis(n_levels: int, total: Floats, work: Work, canonical: bo
 
     The `canonical` one weighs each class by its rarity, and is their first discriminant coordinate.
     """
-    axis, following = work.totals[AXIS], work.totals[NEXT_AXIS]
+    axis, following = work.totals[SPARE], work.totals[OTHER_SPARE]
     for k in range(SUMS, len(total)):
         axis[k] = math.sin(k * k)  # Any start with no symmetry.
     for _ in range(60 if canonical and len(total) > SUMS + 2 else 12):

@@ -103,7 +103,7 @@ class Arrays(NamedTuple):
 # Search totals: cases and mass, then the mass of each class or else the sum of centred responses.
 MASS, SUMS = 1, 2
 # The rows of `Work.totals`.
-OF_NODE, OF_GAPS, OF_PRESENT, OF_NOTHING, OF_LEFT, BOUND, AXIS, NEXT_AXIS = range(8)
+OF_NODE, OF_GAPS, OF_PRESENT, OF_NOTHING, OF_LEFT, BOUND, SPARE, OTHER_SPARE = range(8)
 
 # Mass is weight times the class's multiplier for priors and costs.
 CASE = np.dtype([("mass", "f8"), ("response", "f8"), ("weight", "f8"), ("cases", "f8")])
@@ -135,7 +135,7 @@ class Target(NamedTuple):
     weighted: bool  # Some row's weight or mass is not its number of cases.
     n_classes: int  # 0 in regression.
     criterion: int
-    costs: Floats  # Symmetric.
+    costs: Floats  # See `criteria.with_bound`.
 
 
 class Limits(NamedTuple):

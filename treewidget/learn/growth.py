@@ -148,7 +148,7 @@ def with_usual_gains(model: Model, problem: Problem) -> Model:
             objective.criterion
         )
         sums, mass = np.column_stack([totals[:, 0], masses.sum(axis=1), masses]), masses.sum(axis=1)
-        fill_impurities(sums, objective.criterion, objective.symmetric_costs, losses)
+        fill_impurities(sums, objective.criterion, objective.search_costs, losses)
         losses *= mass * (totals[:, records.WEIGHT] > 0)
     below = np.bincount(structure.parents[1:], losses[1:], len(losses))
     gains = np.maximum(losses - below, 0) * ~structure.is_leaf * problem.mass_per_weight

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..data.sampling import Sample
 from ..kernels import records
+from ..kernels.criteria import with_bound
 from ..kernels.records import CLASSES, DISTANCES, MEAN, MEDIAN, SQUARES, TIE, Floats, Ints
 
 
@@ -42,8 +43,8 @@ class Objective:
         return self.data_share < 1
 
     @cached_property
-    def symmetric_costs(self) -> Floats:
-        return (self.costs + self.costs.T) / 2
+    def search_costs(self) -> Floats:
+        return with_bound(self.costs)
 
     @property
     def neutral(self) -> "Objective":

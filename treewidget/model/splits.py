@@ -41,12 +41,11 @@ class Test:
         agreement, credit, variable, n_steps, n_terms, grouped, n_codes, first_step, first_term = (
             record.item()
         )
-        own = steps[first_step : first_step + n_steps].tolist()
-        values, branches = zip(*own[n_codes:], strict=True)
-        own_terms = tuple(terms[first_term : first_term + n_terms].tolist())
-        return Test(
-            variable, values, branches, grouped, own_terms, agreement, credit, tuple(own[:n_codes])
-        )
+        own = steps[first_step : first_step + n_steps]
+        values, branches = (tuple(own[name][n_codes:].tolist()) for name in ("value", "branch"))
+        own_terms = tuple(terms[first_term : first_term + n_terms].tolist()) if n_terms else ()
+        codes = tuple(own[:n_codes].tolist()) if n_codes else ()
+        return Test(variable, values, branches, grouped, own_terms, agreement, credit, codes)
 
     @property
     def n_branches(self) -> int:

@@ -22,7 +22,9 @@ def branch_condition(
     otherwise = ALWAYS if split.fallback == branch else NEVER
     for test in reversed(tests):
         options = decided(test, branch, variables)
-        undecided = _undecided(test, variables, as_seen and split.missing == NONE)
+        undecided = NEVER
+        if otherwise != NEVER:
+            undecided = _undecided(test, variables, as_seen and split.missing == NONE)
         if otherwise == ALWAYS and len(options) == 1 and not test.terms and undecided != NEVER:
             otherwise = (_either(options[0], undecided[0]),)
         else:

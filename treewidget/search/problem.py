@@ -125,7 +125,7 @@ class Problem:
             or np.any(sample.weights != sample.cases)
         )
         return Target(
-            table, *key, counted, weighted, n_classes, recipe.measure, objective.symmetric_costs
+            table, *key, counted, weighted, n_classes, recipe.measure, objective.search_costs
         )
 
     def plain_list(self, rows: Ints, recipe: Recipe) -> Ints:

@@ -66,7 +66,7 @@ class Scratch:
         self._width = width = records.SUMS + max(target.n_classes, 1)
         self._n_levels = n_levels = int(problem.level_counts.max(initial=0)) + 2
         work = Work(
-            totals=np.zeros((records.NEXT_AXIS + 1, width)),
+            totals=np.zeros((records.OTHER_SPARE + 1, width)),
             levels=np.empty((min(n_levels, n_listed + 1), width)),
             ranks=np.empty(n_levels, np.int64),
             order=np.empty(n_levels, np.int64),
