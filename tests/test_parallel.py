@@ -26,3 +26,12 @@ def test_a_failure_or_a_cancel_leaves_the_other_items_undone(n_jobs, error):
         job.map(work, range(10_000))
     time.sleep(0.2)
     assert len(done) < 100
+
+
+def test_the_first_item_to_fail_is_reported_however_late():
+    def work(delay):
+        time.sleep(delay)
+        raise ValueError(delay)
+
+    with pytest.raises(ValueError, match=r"0\.1"):
+        Job(2).map(work, [0.1, 0])

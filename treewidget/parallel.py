@@ -8,9 +8,10 @@ import copy
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -73,24 +74,35 @@ class Job:
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """A thread takes one item after another, so that many small ones cost little."""
-        listed, results = list(items), dict[int, Result]()
+        listed, results, failures = list(items), dict[int, Result](), dict[int, Exception]()
         turns = iter(range(len(listed)))
 
         def take_turns(_: int) -> list[int]:
-            try:
-                for number in turns:
+            while not failures and (number := next(turns, None)) is not None:
+                try:
                     self.check()
                     results[number] = work(listed[number])
-            finally:
-                deque(turns, 0)  # A failure stops the others too.
+                except Exception as error:
+                    failures[number] = error
             return []
 
         job = self if len(listed) > 1 else self.alone()
-        job.drain(take_turns, range(job.n_threads))
+        try:
+            job.drain(take_turns, range(job.n_threads))
+        finally:
+            deque(turns, 0)  # After Ctrl+C the threads find nothing more to do.
+        if failures:
+            raise failures[min(failures)]  # The one that a single thread would have met.
         return [results[number] for number in range(len(results))]
 
     def together(self, *tasks: Callable[[], Any]) -> list[Any]:
         return self.map(lambda task: task(), tasks)
+
+    def side_by_side(self, tasks: Sequence[Callable[[Self], Any]]) -> list[Any]:
+        """For tasks that can use threads themselves. Those of a last, short round share them."""
+        n_alone = len(tasks) - len(tasks) % self.n_threads
+        jobs = [self.alone() if number < n_alone else self for number in range(len(tasks))]
+        return self.together(*map(partial, tasks, jobs))
 
     def drain(self, work: Callable[[Item], list[Item]], items: Iterable[Item]) -> None:
         """Work on every item, and on every further item that the work returns."""

@@ -142,3 +142,20 @@ def test_splitting_by_hand_makes_the_split_that_growth_makes(n_classes, criterio
         by_hand.split(0)
         assert by_hand.tree == grown.tree
         pd.testing.assert_frame_equal(by_hand.importance(), grown.importance())
+
+
+def test_of_cutoffs_that_gain_nothing_the_lowest_is_taken():
+    x = [*range(40), *[np.nan] * 4]
+    explorer = tiny([0] * 40 + [1] * 4, {"missing": "branch"}, x=x)
+    assert explorer.nodes()["condition"][1] == "x < 0.5"
+
+
+def test_one_class_has_nothing_to_gain():
+    assert tiny(["a"] * 40, x=range(40)).goodness_of_split(0)["goodness"].tolist() == [0]
+
+
+def test_absolute_error_keeps_its_digits_beside_a_heavy_row():
+    explorer = tiny(
+        [0.0, 1.0], {"criterion": "absolute_error", "weights": "w"}, x=[0, 1], w=[1e12, 1.3]
+    )
+    assert explorer.goodness_of_split(0)["goodness"][0] == pytest.approx(1.3e-12, rel=1e-9, abs=0)

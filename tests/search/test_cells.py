@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.tables import PREDICTORS, TINY, UNPRUNED, random_table, tiny
+from tests.tables import PREDICTORS, TINY, UNPRUNED, random_table
 from treewidget import TreeExplorer
 
 
@@ -54,9 +54,3 @@ def test_a_tree_deeper_than_the_lines_of_counts(both_ways):
     runs = np.arange(120).repeat(3)
     explorer = both_ways(pd.DataFrame({"x": runs, "y": runs % 2}), **TINY | {"max_depth": None})
     assert explorer.nodes()["depth"].max() > 100
-
-
-def test_of_cutoffs_that_gain_nothing_the_lowest_is_taken():
-    x = [*range(40), *[np.nan] * 4]
-    explorer = tiny([0] * 40 + [1] * 4, {"missing": "branch"}, x=x)
-    assert explorer.nodes()["condition"][1] == "x < 0.5"

@@ -300,3 +300,56 @@ def test_explain_gives_the_way_of_a_row(explorer):
     assert way["node"].iloc[-1] == explorer.tree.apply(credit())[7]
     assert way["value"][:-1].tolist() == row[way["variable"][:-1]].tolist()
     pd.testing.assert_frame_equal(explorer.explain(row), way)
+
+
+def test_the_log_says_which_splits_still_stand(explorer):
+    explorer.split(0, "Age", at=30)
+    low, _ = explorer.split(0, "Age", at=35)
+    explorer.split(low, "Amount", at=1000)
+    explorer.split(0, "Age", at=30, keep=True)
+    assert explorer.edit_log()["stands"].tolist() == [False, False, True, True]
+    explorer.prune(0)
+    assert not explorer.edit_log()["stands"].any()
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [lambda e: e.prune(1), lambda e: e.split(1, "Age", at=30), lambda e: e.grow(1, depth=2)],
+)
+def test_an_edit_does_not_turn_one_label_into_another_unsaid(edit):
+    explorer = TreeExplorer(credit(), "Status", max_depth=2)
+    rows = explorer.rows(1)
+    for node, text in ((0, "accept"), (2, "decline"), (3, "decline")):
+        explorer.label(node, text)
+    edit(explorer)
+    assert set(explorer.tree.score(rows)["label"]) == {"decline"}
+    explorer.undo()
+    explorer.label(3, "refer")
+    edit(explorer)
+    assert "'decline', 'refer' are gone" in explorer.notices[-1]
+
+
+@pytest.mark.parametrize("at", [25, 30, 45])
+def test_kept_splits_give_way_to_monotone(at):
+    explorer = TreeExplorer(credit(), "Status", positive="bad", monotone={"Income": -1, "Age": -1})
+    explorer.split(0, "Age", at=at, keep=True)
+    assert explorer.tree.n_leaves > 2 and "were pruned" in explorer.notices[-1]
+    rows = credit().sample(300, random_state=0)
+    for name, grid in (("Income", range(0, 400, 10)), ("Age", range(18, 70))):
+        chances = [explorer.tree.predict_proba(rows.assign(**{name: x}))[:, 0] for x in grid]
+        assert np.diff(chances, axis=0).max() <= 1e-12
+
+
+def test_kpis_leave_out_special_codes():
+    frame = credit().assign(Age=lambda t: t["Age"].mask(t.index % 17 == 0, -999))
+    explorer = TreeExplorer(frame, "Status", special={"Age": [-999]}, kpis=["Age"], test=None)
+    assert explorer.nodes()["mean_Age"][0] == pytest.approx(frame["Age"][frame["Age"] > 0].mean())
+
+
+def test_explain_names_only_levels_that_can_come_that_way():
+    explorer = TreeExplorer(credit(), "Status", grow=False)
+    others = ["ignore", "other", "parents", "priv"]
+    first, _ = explorer.split(0, "Home", groups=[["owner", "rent"], others], missing=1)
+    leaf, _ = explorer.split(first, "Home", groups=[["owner"], ["rent"]], missing=0)
+    steps = explorer.explain(explorer.rows(leaf).index[0])
+    assert steps["condition"][1] == "Home is owner"

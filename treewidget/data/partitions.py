@@ -8,21 +8,20 @@ import pandas as pd
 
 from ..errors import DataError, OptionError
 from ..kernels.records import Bools, Ints
-from .dataset import DataOptions
 from .sampling import NO_ROWS, Sample, deal_folds, hold_out
 from .variables import factorize
 
 
 def read_partitions(
-    index: pd.Index, options: DataOptions, everything: Sample, labels: Ints
+    index: pd.Index, test: Any, cv: Any, seed: int | None, everything: Sample, labels: Ints
 ) -> tuple[Sample, Sample, tuple[Sample, ...]]:
-    """The training rows, the test rows and the folds. An option that named a column holds it."""
-    random = np.random.default_rng(options.random_state)
-    test = _test_rows(index, options.test, everything, labels, random)
-    train = everything.without(test) if len(test) else everything
+    """The training rows, the test rows and the folds. For a column's name, give its values."""
+    random = np.random.default_rng(seed)
+    held = _test_rows(index, test, everything, labels, random)
+    train = everything.without(held) if len(held) else everything
     if not len(train):
         raise DataError("No rows are left for training: test takes them all.")
-    return train, test, tuple(_folds(index, options.cv, train, labels, random))
+    return train, held, tuple(_folds(index, cv, train, labels, random))
 
 
 def _test_rows(

@@ -58,11 +58,10 @@ def read_dataset(
 
     names = _predictor_names(frame, options, roles, known)
     # Taking a column out of a frame is not safe on threads.
-    columns: dict[str, Any] = {
-        role: frame[name] for name, role in roles.items() if role in ("test", "cv")
-    }
+    columns = {role: frame[name] for name, role in roles.items()}
+    asked = columns.get("test", options.test), columns.get("cv", options.cv), options.random_state
     (train, test, folds), (variables, values) = job.sized(n).together(
-        partial(read_partitions, frame.index, replace(options, **columns), everything, labels),
+        partial(read_partitions, frame.index, *asked, everything, labels),
         partial(read_predictors, tables, names, options, known, notices, job),
     )
     variables = _with_special(variables, options.special or {}, known)
@@ -120,10 +119,12 @@ def _with_special(
             raise OptionError(
                 f"The special codes of {name!r} must be finite numbers, not {given!r}."
             ) from None
-        if len(codes) > _MOST_CODES or (name in known and codes != known[name].special):
+        if len(codes) > _MOST_CODES:
+            raise OptionError(f"special gives {name!r} over {_MOST_CODES} codes, the limit.")
+        if name in known and codes != known[name].special:
             raise OptionError(
-                f"special gives {name!r} over {_MOST_CODES} codes, or others than the kept "
-                "splits have."
+                f"The given tree, or a locked node, splits {name!r} under other special codes. "
+                "Keep those codes, or do without that split."
             )
         by_name[name] = replace(by_name[name], special=codes)
     return tuple(by_name.values())

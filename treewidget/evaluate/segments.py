@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..data.dataset import Dataset
 from ..data.variables import Variable
-from ..errors import OptionError, suggest
+from ..errors import DataError, OptionError, suggest
 from ..kernels.records import CLASSES, WEIGHT, Floats
 from ..kernels.tally import tally_classes
 from ..learn.options import check_choice, check_number
@@ -22,7 +22,9 @@ from .lift import lift_table
 
 def profit_table(model: Model, profit: Any, on: str) -> pd.DataFrame:
     """Leaves in order of what a training case in them earns. A class that is not named earns 0."""
-    if not isinstance(profit, Mapping) or not model.outcome.classes:
+    if not model.outcome.classes:
+        raise OptionError("profit needs classes, but this is a regression tree.")
+    if not isinstance(profit, Mapping):
         raise OptionError("profit must map classes to what taking one case of them earns.")
     values = np.zeros(len(model.outcome.classes))
     for label, value in profit.items():
@@ -78,9 +80,13 @@ def read_kpis(data: Dataset, kpis: Any) -> list[Kpi]:
             raise OptionError(
                 f"kpis names {name!r}, which is no column. {suggest(name, data.columns)}"
             )
-        values = np.concatenate(
-            [Variable(name, "number").encode(each.column(name)) for each in sources]
-        )
+        try:
+            parts = [Variable(name, "number").encode(each.column(name)) for each in sources]
+        except DataError:
+            raise DataError(f"kpis names {name!r}, which does not hold numbers.") from None
+        values = np.concatenate(parts)
+        codes = [code for each in data.variables if each.name == name for code in each.special]
+        values[np.isin(values, codes)] = np.nan
         for how in hows if isinstance(hows, list | tuple) else [hows]:
             check_choice(f"In kpis, {name!r}", how, ("sum", "mean"))
             found.append(Kpi(name, how, values))
@@ -88,7 +94,7 @@ def read_kpis(data: Dataset, kpis: Any) -> list[Kpi]:
 
 
 def kpis_by_node(model: Model, data: Dataset, kpis: list[Kpi], on: str) -> dict[str, Floats]:
-    """Weighted as the counts are. Gaps are left out."""
+    """Weighted as the counts are. Gaps and special codes are left out."""
     if not kpis:
         return {}
     structure = model.structure

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from .cells import Counter, count_node, list_cells, mark_by_cell
+from .cells import CellCounts, count_node, list_cells, mark_by_cell
 from .compile import version_of
 from .division import cut_once, mark_rows, write_test
 from .entries import ROW_MASK, ROW_SHIFT
@@ -12,7 +12,7 @@ from .search import search_variable
 
 
 class Greedy(NamedTuple):
-    counter: Counter
+    counter: CellCounts
 
 
 @version_of(choose, Greedy)
@@ -30,14 +30,15 @@ def choose_best(
     if len(counter.cells.entries):
         count_node(rows, depth, output.spans[: output.counts[N_NODES]], counter)
     by_cell = Target(
-        counter.cases,
-        ROW_SHIFT,
-        ROW_MASK,
-        True,
-        target.weighted,
-        target.n_classes,
-        target.criterion,
-        target.costs,
+        table=counter.cases,
+        key_shift=ROW_SHIFT,
+        key_mask=ROW_MASK,
+        counted=True,
+        weighted=target.weighted,
+        n_classes=target.n_classes,
+        criterion=target.criterion,
+        costs=target.costs,
+        cost_factors=target.cost_factors,
     )
 
     score, winner, position, missing, won = 0.0, NONE, NONE, NONE, rows

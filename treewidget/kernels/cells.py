@@ -34,10 +34,10 @@ class Cells(NamedTuple):
     values: Floats
 
 
-class Counter(NamedTuple):
+class CellCounts(NamedTuple):
     cells: Cells
     counts: NDArray[np.int32]  # By depth, then cell.
-    counted: Ints  # By depth: which node of the output those are of.
+    nodes: Ints  # By depth: which node of the output those are of.
     cases: Records  # By cell, as are the next two.
     marks: Bytes
     listed: Ints
@@ -54,21 +54,29 @@ def fill_cells(
 
 
 @helper
-def count_node(rows: Ints, depth: int, spans: Records, counter: Counter) -> None:
-    """Of the last of the spans. Only those spans are this thread's, and safe to read."""
+def count_node(rows: Ints, depth: int, spans: Records, counter: CellCounts) -> None:
+    """Count the last of the spans: itself, or the rest of its parent, or nothing if that is known.
+
+    `spans` are the nodes of this call of `grow`. No other thread divides their rows, so only they
+    are safe to read. A line's node may be of an earlier call, and so is checked against them.
+    """
     line, above = depth % N_DEPTHS, (depth - 1) % N_DEPTHS
     counts, of_parent, own = counter.counts[line], counter.counts[above], len(spans) - 1
-    parent, sibling = counter.counted[above], counter.counted[line]
-    counter.counted[line], counter.counted[(depth + 1) % N_DEPTHS] = own, NONE
+    parent, sibling = counter.nodes[above], counter.nodes[line]
+    counter.nodes[line], counter.nodes[(depth + 1) % N_DEPTHS] = own, NONE
     start, stop = spans[own]["start"], spans[own]["stop"]
     first = last = 0
     if 0 <= parent < own and spans[parent]["depth"] == depth - 1:
         first, last = spans[parent]["start"], spans[parent]["stop"]
-    n_others = last - first - (stop - start)
-    has_parent = first <= start and stop <= last
-    has_rest = has_parent and parent < sibling < own and spans[sibling]["depth"] == depth
-    has_rest = has_rest and spans[sibling]["stop"] - spans[sibling]["start"] == n_others
-    if not has_rest:
+    has_parent, n_others = first <= start and stop <= last, last - first - (stop - start)
+
+    rest_is_known = (
+        has_parent
+        and parent < sibling < own
+        and spans[sibling]["depth"] == depth
+        and spans[sibling]["stop"] - spans[sibling]["start"] == n_others
+    )
+    if not rest_is_known:
         for cell in range(len(counts)):
             counts[cell] = 0
         if not has_parent or stop - start <= n_others:
@@ -89,7 +97,9 @@ def _count_rows(rows: Ints, of_row: NDArray[np.uint16], counts: NDArray[np.int32
 
 
 @helper
-def list_cells(variable: int, depth: int, by_class: Records, counter: Counter) -> tuple[int, int]:
+def list_cells(
+    variable: int, depth: int, by_class: Records, counter: CellCounts
+) -> tuple[int, int]:
     """List and weigh the cells of one column that have rows. Returns their span of `listed`."""
     counts, place = counter.counts[depth % N_DEPTHS], counter.cells.places[variable]
     first = end = counter.cells.starts[place]
@@ -105,7 +115,7 @@ def list_cells(variable: int, depth: int, by_class: Records, counter: Counter) -
 
 
 @helper
-def mark_by_cell(rows: Ints, variable: int, counter: Counter, marks: Bytes) -> None:
+def mark_by_cell(rows: Ints, variable: int, counter: CellCounts, marks: Bytes) -> None:
     place = np.uint64(counter.cells.places[variable])
     for i in range(len(rows)):
         marks[row_of(rows[i])] = counter.marks[counter.cells.of_row[row_of(rows[i]), place]]

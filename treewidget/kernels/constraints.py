@@ -11,6 +11,7 @@ from .records import MASS, SUMS, Floats
 
 # The places in `Work.rules`. A node's value is its mean, or its probability of the positive class.
 ACTIVE, LOW, HIGH, DIRECTION, CENTRE, POSITIVE, LEAST_POSITIVE, PRIORS = range(8)
+_ROUNDING = 1e-14
 
 
 @helper
@@ -41,5 +42,7 @@ def allows(left: Floats, total: Floats, rules: Floats) -> bool:
     if not rules[ACTIVE]:
         return True
     first, second = value_of(left, 1.0, total, rules), value_of(left, -1.0, total, rules)
-    within = rules[LOW] <= first <= rules[HIGH] and rules[LOW] <= second <= rules[HIGH]
+    slack = _ROUNDING * (abs(first) + abs(second))  # A value may lie exactly on its bound.
+    low, high = rules[LOW] - slack, rules[HIGH] + slack
+    within = low <= first <= high and low <= second <= high
     return bool(within and (second - first) * rules[DIRECTION] >= 0)

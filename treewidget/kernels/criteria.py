@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from .compile import helper, kernel
-from .entries import BLOCK, CLASS_MASK, case_of, count_ones, is_tied, rank_of
+from .entries import BLOCK, CLASS_MASK, case_of, count_ones, counts_bits, is_tied, rank_of
 from .records import (
     CASES,
     CHI_SQUARE,
@@ -86,11 +86,12 @@ def class_impurity(total: Floats, criterion: int, costs: Floats) -> float:
 
 
 @helper
-def set_bound(total: Floats, criterion: int, costs: Floats, bound: Floats) -> None:
+def set_bound(total: Floats, target: Target, bound: Floats) -> None:
     """Set factors such that goodness <= Σ factor · deviation² / (left mass · right mass).
 
     A scan updates that sum in constant time, and asks for the goodness only where it could win.
     """
+    criterion = target.criterion
     for k in range(SUMS, len(total)):
         factor = 1.0
         if criterion == ENTROPY:  # Mutual information is at most chi-square.
@@ -98,7 +99,7 @@ def set_bound(total: Floats, criterion: int, costs: Floats, bound: Floats) -> No
         elif criterion == TWOING:  # Cauchy-Schwarz.
             factor = (len(total) - SUMS) / 4
         elif criterion == SYMMETRIC_GINI:
-            factor = costs[k - SUMS, k - SUMS]
+            factor = target.cost_factors[k - SUMS]
         bound[k] = factor
 
 
@@ -117,18 +118,16 @@ def most_information(left: Floats, total: Floats, seen: Floats, terms: Floats) -
     return float(information * _BITS_PER_NAT / total[MASS] + SLACK)
 
 
-def with_bound(costs: Floats) -> Floats:
-    """Symmetric costs, with the factors that bound symmetric Gini on their diagonal.
+def cost_factors(costs: Floats) -> Floats:
+    """Those that bound symmetric Gini under these symmetric costs.
 
     Deviations add up to zero, so a cost that is one part from each class is exactly a sum of
     squares. For what remains, -2ab <= a² + b².
     """
-    costs, n = (costs + costs.T) / 2, len(costs)
-    sums = costs.sum(axis=1)
+    n, sums = len(costs), costs.sum(axis=1)
     parts = (sums - sums.sum() / (2 * n - 2)) / (n - 2) if n > 2 else sums / 2
     remains = abs(costs - parts - parts[:, None]) * (1 - np.eye(n))
-    np.fill_diagonal(costs, np.maximum(2 * parts + remains.sum(axis=1), 0))
-    return costs
+    return np.asarray(np.maximum(2 * parts + remains.sum(axis=1), 0))
 
 
 @helper
@@ -147,7 +146,7 @@ def sum_run(
     rest = entries[start:]
     cases = mass = first_class = moment = 0.0
     length = n_ones = 0
-    if target.key_shift == 0 and target.n_classes == 2:  # Rows differ only in class: count bits.
+    if counts_bits(target):
         while length + BLOCK <= len(rest) and is_tied(rest, 0, length + BLOCK - 1):
             n_ones += count_ones(rest, length)
             length += BLOCK

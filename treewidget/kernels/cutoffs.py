@@ -11,6 +11,7 @@ from .entries import (
     case_of,
     count_ones,
     count_present,
+    counts_bits,
     is_tied,
     rank_of,
 )
@@ -78,13 +79,13 @@ def scan_one_sum(
 ) -> tuple[float, int]:
     """The best position above `floor`, for two classes or regression. `head` starts on the left."""
     left, bound = totals[OF_LEFT], totals[BOUND]
-    set_bound(total, target.criterion, target.costs, bound)
+    set_bound(total, target, bound)
     at = len(total) - 1
     factor = (1 + SLACK) * (bound[at] + (bound[SUMS] if at > SUMS else 0.0))
     whole, mean = total[MASS], total[at] / total[MASS]
     mass, moment = head[MASS], head[at]
     best, position, bar = 0.0, NONE, floor / factor if floor >= 0 else -1.0
-    by_class = target.key_shift == 0
+    by_class = counts_bits(target)
     of_zero, of_one = (target.table[0]["mass"], target.table[1]["mass"]) if by_class else (0.0, 0.0)
     for start in range(0, last, BLOCK):
         if by_class and start + BLOCK <= last:
@@ -133,7 +134,7 @@ def scan_classes(
 ) -> tuple[float, int]:
     """The same for more classes, at a cost per row that does not grow with their number."""
     left, bound = totals[OF_LEFT], totals[BOUND]
-    set_bound(total, target.criterion, target.costs, bound)
+    set_bound(total, target, bound)
     combine(head, 0.0, head, left)
     # The bound's sum, expanded: squares - 2 · part · cross + part² · whole_squares.
     squares = cross = whole_squares = 0.0

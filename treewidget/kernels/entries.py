@@ -43,6 +43,12 @@ def case_of(entry: int, target: Target) -> Record:
 
 
 @helper
+def counts_bits(target: Target) -> bool:
+    """Whether rows differ only in which of two classes they are, so that one bit says it all."""
+    return target.key_shift == 0 and target.n_classes == 2
+
+
+@helper
 def is_constant(entries: Ints) -> bool:
     """Such a list is never divided, so its rows may be another node's. Read nothing else of it."""
     return rank_of(entries[0]) == rank_of(entries[len(entries) - 1])

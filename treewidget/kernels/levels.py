@@ -10,7 +10,7 @@ import numpy as np
 from .compile import helper
 from .constraints import allows
 from .criteria import SLACK, combine, goodness, set_bound, sum_run
-from .entries import END_SHIFT, ONES_MASK, find_runs, rank_of
+from .entries import END_SHIFT, ONES_MASK, counts_bits, find_runs, rank_of
 from .records import (
     BOUND,
     CASES,
@@ -37,17 +37,18 @@ _MAX_CLASS_ORDERS = 8
 def tabulate(entries: Ints, centre: float, target: Target, work: Work, weighted: bool) -> int:
     """Sum each level of the list into `Work.levels`, and return their number."""
     levels, ranks, n_levels, start = work.levels, work.ranks, 0, 0
-    if not (target.key_shift == 0 and target.n_classes == 2):
+    if not counts_bits(target):
         while start < len(entries):
             ranks[n_levels] = rank_of(entries[start])
             start = sum_run(entries, start, centre, target, levels[n_levels], weighted)
             n_levels += 1
         return n_levels
-    n_levels, before = find_runs(entries, ranks), 0
+    runs = work.order  # It is free until the levels are sorted.
+    n_levels, before = find_runs(entries, runs), 0
     of_zero = target.table[0]["mass"] if weighted else 1.0
     of_one = target.table[1]["mass"] if weighted else 1.0
     for level in range(n_levels):
-        own, before = ranks[level] - before, ranks[level]
+        own, before = runs[level] - before, runs[level]
         n_ones, cases, total = own & ONES_MASK, own >> END_SHIFT, levels[level]
         zeros, ones = (cases - n_ones) * of_zero, n_ones * of_one
         total[CASES], total[MASS], total[SUMS], total[SUMS + 1] = cases, zeros + ones, zeros, ones
@@ -59,7 +60,7 @@ def tabulate(entries: Ints, centre: float, target: Target, work: Work, weighted:
 def most_goodness(n_levels: int, total: Floats, target: Target, work: Work) -> float:
     """A bound on that of any grouping: what a branch for each level would gain."""
     bound, spread, per_mass = work.totals[BOUND], 0.0, 1 / total[MASS]
-    set_bound(total, target.criterion, target.costs, bound)
+    set_bound(total, target, bound)
     for level in range(n_levels):
         sums, squares = work.levels[level], 0.0
         for k in range(SUMS, len(total)):
@@ -108,7 +109,9 @@ def cut_by_rate(
     work = search.work
     if at:
         for level in range(n_levels):
-            work.keys[level] = work.levels[level, at] / work.levels[level, MASS]
+            rate = work.levels[level, at] / work.levels[level, MASS]
+            coarse = rate * 4097  # Drops the last 12 bits, so that rounding parts no equal rates.
+            work.keys[level] = coarse - (coarse - rate)
     order_by(work.keys, n_levels, work.order)
     left = work.totals[OF_LEFT]
     combine(head, 0.0, head, left)
@@ -154,7 +157,7 @@ def _try_every_subset(
 ) -> float:
     work, target = search.work, search.target
     left, bound = work.totals[OF_LEFT], work.totals[BOUND]
-    set_bound(total, target.criterion, target.costs, bound)
+    set_bound(total, target, bound)
     combine(head, 0.0, head, left)
     best, best_subset, subset = NOT_FOUND, 0, 0
     # A Gray code: one level moves per step. The last stays right, since the rest are mirror images.

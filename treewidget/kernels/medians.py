@@ -1,7 +1,7 @@
 """Absolute error, which needs medians rather than sums.
 
-A side's rows are a linked list in order of response. As they leave it one by one, its median moves
-a step or so, which keeps its error current.
+A side's rows are a linked list in order of response. As they join it one by one, its median moves
+a step or so: at most as many as the heaviest row outweighs the lightest.
 """
 
 from .compile import helper
@@ -49,39 +49,43 @@ def fill_median_goodness(entries: Ints, n_present: int, gaps: int, medians: Medi
 def _add_savings(entries: Ints, n_present: int, gaps: int, side: int, medians: Medians) -> None:
     """At each position, add the error that one side saves by its own median over the node's."""
     responses, masses, links, n = medians.responses, medians.masses, medians.links, len(entries)
-    mass = below = 0.0
     pivot = 0  # The place of the node's median. The list is a ring, closed by the place `n`.
     for place in range(n):
         links[place, _BEFORE], links[place, _AFTER] = place - 1, place + 1
-        mass += masses[place]
-        below += masses[place] if responses[place] < 0 else 0.0
         pivot += responses[place] < 0
     links[0, _BEFORE], links[n, _BEFORE], links[n, _AFTER] = n, n - 1, 0
-    median, between = pivot, 0.0  # The second is the signed sum of responses from pivot to median.
 
-    # Gaps that are not this side's leave first. The position with no row left saves nothing.
-    n_foreign = 0 if gaps == side else n - n_present
-    for count in range(-n_foreign, min(n_present + 1, n - n_foreign)):
-        if count >= 0:
-            while median == n or (below > mass / 2 and links[median, _BEFORE] != n):
-                median = links[median, _BEFORE]
-                below -= masses[median]
-                between -= masses[median] * responses[median]
-            while below + masses[median] < mass / 2 and links[median, _AFTER] != n:
-                below += masses[median]
-                between += masses[median] * responses[median]
-                median = links[median, _AFTER]
+    # A side starts with the gaps if they are its own. Rows that leave the list in the reverse of
+    # their joining keep the links that put them back, so no row needs a search.
+    n_first = n - n_present if gaps == side else 0
+    joining = medians.joining
+    for turn in range(n - 1, -1, -1):
+        i = turn - n_first if turn >= n_first else n_present + turn
+        i = n_present - 1 - i if side == RIGHT and i < n_present else i
+        joining[turn] = place = medians.place_of_row[row_of(entries[i])]
+        before, after = links[place, _BEFORE], links[place, _AFTER]
+        links[before, _AFTER], links[after, _BEFORE] = after, before
+
+    median, mass, below = n, 0.0, 0.0
+    between = 0.0  # The signed sum of mass times response from the pivot to the median.
+    for turn in range(n_first + n_present):
+        place = joining[turn]
+        links[links[place, _BEFORE], _AFTER] = links[links[place, _AFTER], _BEFORE] = place
+        mass += masses[place]
+        below += masses[place] * (place < median)
+        between += masses[place] * responses[place] * (int(place < median) - int(place < pivot))
+        while median == n or (below > mass / 2 and links[median, _BEFORE] != n):
+            median = links[median, _BEFORE]
+            below -= masses[median]
+            between -= masses[median] * responses[median]
+        while below + masses[median] < mass / 2 and links[median, _AFTER] != n:
+            below += masses[median]
+            between += masses[median] * responses[median]
+            median = links[median, _AFTER]
+        n_joined = turn + 1 - n_first
+        if n_joined >= 0:
             saving = responses[median] * (mass - 2 * below) + 2 * between
-            medians.goodness[n_present - count if side == LEFT else count] += saving
-        if count < n_present:
-            i = n + count if count < 0 else n_present - 1 - count if side == LEFT else count
-            place = medians.place_of_row[row_of(entries[i])]
-            before, after, leaving = links[place, _BEFORE], links[place, _AFTER], masses[place]
-            links[before, _AFTER], links[after, _BEFORE] = after, before
-            mass -= leaving
-            below -= leaving * (place < median)
-            between -= leaving * responses[place] * (int(place < median) - int(place < pivot))
-            median = after if place == median else median
+            medians.goodness[n_joined if side == LEFT else n_present - n_joined] += saving
 
 
 @helper

@@ -135,7 +135,8 @@ class Target(NamedTuple):
     weighted: bool  # Some row's weight or mass is not its number of cases.
     n_classes: int  # 0 in regression.
     criterion: int
-    costs: Floats  # See `criteria.with_bound`.
+    costs: Floats  # Symmetric.
+    cost_factors: Floats  # By class. See `criteria.cost_factors`.
 
 
 class Limits(NamedTuple):
@@ -168,6 +169,7 @@ class Medians(NamedTuple):
     responses: Floats  # By place, centred.
     masses: Floats  # By place.
     links: Ints  # By place: the places before and after it.
+    joining: Ints  # The places, in the order in which they join a side.
     sums: Floats  # Running sums of mass and of mass times response.
     goodness: Floats  # By position in the list.
     entries: Ints

@@ -39,6 +39,7 @@ from .records import (
     Record,
     Search,
     Target,
+    Work,
 )
 
 # Goodness, position and the branch for missing values. A position of NONE means no split, and one
@@ -92,35 +93,20 @@ def search_variable(
     present, groups = entries[:n_present], work.groups[column["first_slot"] :]
     grouped = column["nominal"] and only == NONE
 
-    policy, alone, bonus, share = SURROGATE, NOT_FOUND, 0.0, 1.0
-    if n_present < len(entries):
-        sum_run(entries, n_present, centre, target, lacking, True)
-        policy = min(limits.missing, SURROGATE)  # Fractional cases are set aside just the same.
-        may_part = allows(lacking, total, work.rules)
-        if policy == BRANCH and (lacking[CASES] < limits.min_leaf or not may_part):
-            policy = SIDE  # They cannot be a leaf of their own.
-        smaller = min(lacking[CASES], total[CASES] - lacking[CASES])
-        if policy != SURROGATE and smaller >= limits.min_leaf and may_part:
-            alone = _gaps_against_rest(entries, n_present, target, work.totals, medians)
-        if policy != SIDE:
-            bonus = max(alone, 0.0)
-            share = 1 - lacking[MASS] / total[MASS]
-            combine(total, -1.0, lacking, work.totals[OF_PRESENT])
-            total = work.totals[OF_PRESENT]
+    policy, alone = _weigh_gaps(entries, n_present, centre, search, medians)
+    bonus, share = 0.0, 1.0  # What the gaps gain as a branch, and the share of the other rows.
+    if policy != SIDE and n_present < len(entries):
+        bonus, share = max(alone, 0.0), 1 - lacking[MASS] / total[MASS]
+        combine(total, -1.0, lacking, work.totals[OF_PRESENT])
+        total = work.totals[OF_PRESENT]
 
     n_levels, earned, most = 0, 1.0, np.inf
     if grouped:
         judged = present if policy == SURROGATE else entries
-        by_chance = column["many_levels"]
-        n_levels = tabulate(judged, centre, target, work, not by_chance)
-        if by_chance:
-            earned = share_beyond_chance(judged, n_levels, centre, target, work)
-            if target.weighted:
-                tabulate(judged, centre, target, work, True)
-        n_summed = n_levels
-        n_levels -= len(judged) > n_present
+        n_judged, earned = _tabulate_levels(judged, column["many_levels"], centre, target, work)
+        n_levels = n_judged - (len(judged) > n_present)
         if medians is None:
-            most = most_goodness(n_summed if policy == SIDE else n_levels, total, target, work)
+            most = most_goodness(n_judged if policy == SIDE else n_levels, total, target, work)
 
     best, position, missing, work.rules[DIRECTION] = 0.0, NONE, NONE, column["direction"]
     for gaps in range(LEFT if policy == SIDE else ASIDE, ASIDE if policy == SIDE else ASIDE + 1):
@@ -183,13 +169,39 @@ def search_variable(
 
 
 @helper
-def _gaps_against_rest(
-    entries: Ints, n_present: int, target: Target, totals: Floats, medians: Medians | None
-) -> float:
+def _weigh_gaps(
+    entries: Ints, n_present: int, centre: float, search: Search, medians: Medians | None
+) -> tuple[int, float]:
+    """Sum the rows with gaps. Returns the policy for them, and their goodness against the rest."""
+    if n_present == len(entries):
+        return SURROGATE, NOT_FOUND
+    target, limits, work = search
+    total, lacking = work.totals[OF_NODE], work.totals[OF_GAPS]
+    sum_run(entries, n_present, centre, target, lacking, True)
+    policy = min(limits.missing, SURROGATE)  # Fractional cases are set aside just the same.
+    may_be_leaf = lacking[CASES] >= limits.min_leaf and allows(lacking, total, work.rules)
+    if policy == SURROGATE or not may_be_leaf:
+        return SIDE if policy == BRANCH else policy, NOT_FOUND
+    if total[CASES] - lacking[CASES] < limits.min_leaf:
+        return policy, NOT_FOUND
     if medians is not None:
         fill_median_goodness(entries, n_present, RIGHT, medians)
-        return float(medians.goodness[n_present])
-    return goodness(totals[OF_GAPS], totals[OF_NODE], target.criterion, target.costs)
+        return policy, float(medians.goodness[n_present])
+    return policy, goodness(lacking, total, target.criterion, target.costs)
+
+
+@helper
+def _tabulate_levels(
+    entries: Ints, are_many: bool, centre: float, target: Target, work: Work
+) -> tuple[int, float]:
+    """Returns their number, and the share of a grouping's goodness that is more than chance."""
+    n_levels = tabulate(entries, centre, target, work, not are_many)
+    if not are_many:
+        return n_levels, 1.0
+    earned = share_beyond_chance(entries, n_levels, centre, target, work)
+    if target.weighted:
+        tabulate(entries, centre, target, work, True)
+    return n_levels, earned
 
 
 @kernel

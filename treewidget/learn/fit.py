@@ -85,9 +85,6 @@ def fit(
     pruner = pruner_of(options, recipe) if prune else "none"
     folds = _folds_within(problem, train) if pruner == "cost_complexity" else []
     job.begin(f"Growing {len(folds) + 1} trees" if folds else "Growing the tree", len(folds) + 1)
-    n_entries = len(train) * len(problem.lists)
-    side_by_side = bool(folds) and n_entries * min(job.n_threads, len(folds)) < _ENTRIES_AT_ONCE
-    outer = job.sized(10 * n_entries) if side_by_side else job.alone()
 
     def grow_main(inner: Job) -> Fit:
         model = _grow_and_trim(problem, options, train, recipe, pruner, inner)
@@ -113,10 +110,11 @@ def fit(
         return subtrees.alphas / (1 - held.weights.sum() / train.weights.sum()), losses
 
     trees: list[Callable[[Job], Any]] = [*(partial(grow_fold, *fold) for fold in folds), grow_main]
-    # Each full round has a tree for every thread. The trees of the last share the threads.
-    n_alone = len(trees) - len(trees) % outer.n_threads if side_by_side else 0
-    jobs = [job.alone()] * n_alone + [job] * (len(trees) - n_alone)
-    *outcomes, main = outer.together(*map(partial, trees, jobs))
+    n_entries = len(train) * len(problem.lists)
+    if folds and n_entries * min(job.n_threads, len(folds)) < _ENTRIES_AT_ONCE:
+        *outcomes, main = job.sized(10 * n_entries).side_by_side(trees)
+    else:
+        *outcomes, main = (grow(job) for grow in trees)
     result: Fit = main
     if folds:
         result = replace(result, cv=_pool_folds(result.subtrees, outcomes, train))

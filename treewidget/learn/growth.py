@@ -126,9 +126,8 @@ class _Growth:
     def _equip_thread(self) -> None:
         local, problem, n = self.local, self.problem, len(self.sample)
         local.scratch = Scratch(problem, self.target, self.recipe, n, self.objective)
-        local.grower = local.scratch.new_grower(self.job.stop)
+        local.grower = local.scratch.new_grower(self.job.stop, self.cells)
         local.finder = new_finder(problem, self.recipe, n, for_list=False, cells=self.cells)
-        local.grower.columns["in_cells"][self.cells.variables] = True
         if not self.final:  # A held-out row can need a surrogate only for a gap or an unseen level.
             wanted = [each.has_missing or each.nominal for each in problem.searched.variables]
             local.grower.columns["wants_surrogates"] = wanted
@@ -148,7 +147,7 @@ def with_usual_gains(model: Model, problem: Problem) -> Model:
             objective.criterion
         )
         sums, mass = np.column_stack([totals[:, 0], masses.sum(axis=1), masses]), masses.sum(axis=1)
-        fill_impurities(sums, objective.criterion, objective.search_costs, losses)
+        fill_impurities(sums, objective.criterion, objective.symmetric_costs, losses)
         losses *= mass * (totals[:, records.WEIGHT] > 0)
     below = np.bincount(structure.parents[1:], losses[1:], len(losses))
     gains = np.maximum(losses - below, 0) * ~structure.is_leaf * problem.mass_per_weight

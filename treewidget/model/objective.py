@@ -7,7 +7,7 @@ import numpy as np
 
 from ..data.sampling import Sample
 from ..kernels import records
-from ..kernels.criteria import with_bound
+from ..kernels.criteria import cost_factors
 from ..kernels.records import CLASSES, DISTANCES, MEAN, MEDIAN, SQUARES, TIE, Floats, Ints
 
 
@@ -43,8 +43,12 @@ class Objective:
         return self.data_share < 1
 
     @cached_property
-    def search_costs(self) -> Floats:
-        return with_bound(self.costs)
+    def symmetric_costs(self) -> Floats:
+        return (self.costs + self.costs.T) / 2
+
+    @cached_property
+    def cost_factors(self) -> Floats:
+        return cost_factors(self.symmetric_costs)
 
     @property
     def neutral(self) -> "Objective":

@@ -17,14 +17,14 @@ def cells_of(lists: Ints, values: Floats, n_classes: int) -> Cells:
     is_worth_it = n_classes and lists.shape[1] >= LEAST_ROWS
     n_values = np.array([count_values(each) for each in lists] if is_worth_it else [], np.int64)
     sizes = (n_values + 1) * n_classes
-    counted = np.flatnonzero(sizes <= _MOST_CELLS)
-    counted = counted[np.cumsum(sizes[counted]) <= _ALL_CELLS]
-    places, starts = np.full(len(lists), NONE), np.append(0, np.cumsum(sizes[counted]))
-    places[counted] = np.arange(len(counted))
+    variables = np.flatnonzero(sizes <= _MOST_CELLS)
+    variables = variables[np.cumsum(sizes[variables]) <= _ALL_CELLS]
+    places, starts = np.full(len(lists), NONE), np.append(0, np.cumsum(sizes[variables]))
+    places[variables] = np.arange(len(variables))
 
-    of_row = np.empty((values.shape[1], len(counted)), np.uint16)
+    of_row = np.empty((values.shape[1], len(variables)), np.uint16)
     entries, of_cell = np.arange(starts[-1]) << ROW_SHIFT, np.empty(starts[-1])
-    for place, variable in enumerate(counted):
+    for place, variable in enumerate(variables):
         listed, ranks = lists[variable], np.arange(n_values[variable])
         fill_cells(listed, starts[place], len(ranks), n_classes, of_row, place)
         examples = rows_of(listed[np.searchsorted(listed, ranks << RANK_SHIFT)])
@@ -32,7 +32,7 @@ def cells_of(lists: Ints, values: Floats, n_classes: int) -> Cells:
         of_cell[own] = np.append(values[variable][examples], np.nan).repeat(n_classes)
         heads = np.append(ranks, MISSING_RANK) << RANK_SHIFT
         entries[own] |= (heads[:, None] | np.arange(n_classes)).ravel()
-    return Cells(of_row, counted, places, starts, entries, of_cell)
+    return Cells(of_row, variables, places, starts, entries, of_cell)
 
 
 NO_CELLS = cells_of(np.zeros((0, 0), np.int64), np.zeros((0, 0)), 0)

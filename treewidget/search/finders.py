@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..kernels import c45, cart, chaid, hyperplanes, oblique, quest, records, significance
-from ..kernels.cells import N_DEPTHS, Cells, Counter
+from ..kernels.cells import N_DEPTHS, CellCounts, Cells
 from ..kernels.forest import Lottery
 from ..kernels.lookahead import Trials
 from ..kernels.records import Target
@@ -97,12 +97,12 @@ def _combiner(problem: Problem, recipe: Recipe, n_rows: int, width: int) -> obli
     )
 
 
-def _counter(cells: Cells) -> Counter:
+def _counter(cells: Cells) -> CellCounts:
     n_cells = len(cells.entries)
-    return Counter(
+    return CellCounts(
         cells,
         counts=np.empty((N_DEPTHS, n_cells), np.int32),
-        counted=np.full(N_DEPTHS, records.NONE),
+        nodes=np.full(N_DEPTHS, records.NONE),
         cases=np.empty(n_cells, records.CASE),
         marks=np.empty(n_cells, np.uint8),
         listed=np.empty(n_cells, np.int64),

@@ -124,9 +124,8 @@ class Problem:
             np.any(multipliers * self.mass_per_weight != 1)
             or np.any(sample.weights != sample.cases)
         )
-        return Target(
-            table, *key, counted, weighted, n_classes, recipe.measure, objective.search_costs
-        )
+        costs = objective.symmetric_costs, objective.cost_factors
+        return Target(table, *key, counted, weighted, n_classes, recipe.measure, *costs)
 
     def plain_list(self, rows: Ints, recipe: Recipe) -> Ints:
         """Entries of one rank for these rows. Absolute error needs them in order of response."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels import records
+from ..kernels.cells import Cells
 from ..kernels.constraints import ACTIVE, HIGH, LEAST_POSITIVE, LOW, POSITIVE, PRIORS
 from ..kernels.growth import SPAN
 from ..kernels.records import (
@@ -25,6 +26,7 @@ from ..kernels.search import enter_node
 from ..kernels.surrogates import StandIns, new_stand_ins
 from ..model.objective import Objective
 from ..model.structure import join_records
+from .cells import NO_CELLS
 from .problem import Problem, multipliers_for
 from .recipe import Recipe
 
@@ -108,6 +110,7 @@ class Scratch:
             place_of_row=np.empty(self._problem.data.n_rows, np.int64),
             responses=np.empty(n),
             masses=np.empty(n),
+            joining=np.empty(n, np.int64),
             links=np.empty((n, 2), np.int64),
             sums=np.empty((n, 2)),
             goodness=np.empty(n),
@@ -117,9 +120,11 @@ class Scratch:
             errors=np.empty((records.MAX_SUBSET_LEVELS + 1, 3)),
         )
 
-    def new_grower(self, cancelled: Bytes) -> Grower:
+    def new_grower(self, cancelled: Bytes, cells: Cells = NO_CELLS) -> Grower:
+        columns = self._problem.columns.copy()
+        columns["in_cells"][cells.variables] = True
         return Grower(
-            columns=self._problem.columns.copy(),
+            columns=columns,
             values=self._problem.searched.values,
             priors=self._priors,
             cancelled=cancelled,

@@ -94,11 +94,8 @@ def _short_log(state: State) -> pd.DataFrame:
     log = edit_log(state)
     for name in [name.removesuffix("_change") for name in log.columns if name.endswith("_change")]:
         parts = zip(*(log.pop(f"{name}_{part}") for part in ("change", "low", "high")), strict=True)
-        log.insert(
-            len(log.columns) - 1,
-            name,
-            ["{:+.3f} ({:+.3f} to {:+.3f})".format(*each) for each in parts],
-        )
+        log[name] = ["{:+.3f} ({:+.3f} to {:+.3f})".format(*each) for each in parts]
+    log["note"], log["in_the_tree"] = log.pop("note"), np.where(log.pop("stands"), "yes", "no")
     return log.drop(columns="rule")
 
 

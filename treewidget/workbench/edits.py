@@ -10,7 +10,7 @@ import numpy as np
 from ..data.dataset import DataOptions
 from ..errors import OptionError, some
 from ..export.tree import Tree
-from ..kernels.records import CASES, NONE
+from ..kernels.records import NONE
 from ..learn.adoption import adopt
 from ..learn.growth import with_usual_gains
 from ..learn.options import Options, check_number
@@ -18,10 +18,10 @@ from ..learn.stakes import stakes_of
 from ..model.model import Model
 from ..model.structure import Structure
 from ..parallel import Job
-from ..rules.monotony import breach
 from ..search.node import NodeSearch
 from ..search.recipe import Recipe
-from .growing import grown_under, numbered_after, top_of, with_old_splits
+from .growing import grown_under, numbered_after, top_of
+from .keeping import minding_labels, refuse_breach, refuse_locked, with_splits_kept
 from .requests import SplitRequest, resolve
 from .script import Call
 from .state import HandSplit, State, estimated
@@ -34,9 +34,10 @@ def apply(state: State, call: Call, job: Job) -> State:
     if call.name not in _EDITS:
         raise OptionError(f"There is no edit {call.name!r}.")
     new = _EDITS[call.name](state, job, **call.arguments)
-    _refuse_breach(new.model, new.study)
+    refuse_breach(new.model, new.study)
     if new.model is state.model:
         return new
+    new = minding_labels(state.model, new, call.name)
     if call.name in ("split", "grow", "select_subtree", "configure") or state.uncounted is not None:
         is_local = state.uncounted is None and call.name in ("split", "grow")
         new = estimated(new, call.arguments["node"] if is_local else 0)
@@ -66,15 +67,10 @@ def _adopted(tree: Any, study: Study, job: Job) -> Model:
     return with_usual_gains(replace(model, labels=getattr(tree, "labels", ())), study.problem)
 
 
-def _refuse_breach(model: Model, study: Study) -> None:
-    if reason := breach(model, study.problem.constraints.directions):
-        raise OptionError(f"That would break monotone: {reason}.")
-
-
 def start(study: Study, job: Job) -> State:
     if study.options.tree is not None:
         model = _adopted(study.options.tree, study, job)
-        _refuse_breach(model, study)
+        refuse_breach(model, study)
         return State(study, model, None, edited=True)
     if not study.options.grow:
         return State(
@@ -119,16 +115,10 @@ def split(
     if keep not in (True, False) or not isinstance(note, str):
         raise OptionError(f"keep must be True or False, and note text, not {keep!r} and {note!r}.")
     at, old = state.model.position(node), state.model
-    _refuse_locked(old, at, at + 1 if keep else old.structure.end(at))
+    refuse_locked(old, at, at + 1 if keep else old.structure.end(at))
     new = replace_split(state, job, node, **request)
     if keep:
-        model = with_old_splits(new.model, old, at, state.study, job)
-        n_empty = np.count_nonzero(model.train[at : model.structure.end(at), CASES] == 0)
-        new = replace(
-            new,
-            model=model,
-            remark=f"{n_empty} of the nodes below are now empty." if n_empty else "",
-        )
+        new = with_splits_kept(new, old, at, job)
     elif old.structure.nodes["by_hand"][at + 1 : old.structure.end(at)].any():
         new = replace(
             new, remark="This replaced splits that were made by hand. Undo brings them back."
@@ -169,14 +159,8 @@ def prune(state: State, job: Job, node: Any) -> State:
     at = state.model.position(node)
     if state.model.structure.is_leaf[at]:
         return replace(state, remark=f"Node {node} is already a leaf.")
-    _refuse_locked(state.model, at, state.model.structure.end(at))
+    refuse_locked(state.model, at, state.model.structure.end(at))
     return replace(state, model=state.model.pruned(at), edited=True, remark="")
-
-
-def _refuse_locked(model: Model, start: int, stop: int) -> None:
-    locked = model.structure.ids[start:stop][model.structure.nodes["locked"][start:stop]]
-    if len(locked):
-        raise OptionError(f"That would undo node {locked[0]}, which is locked. Unlock it first.")
 
 
 def lock(state: State, job: Job, node: Any) -> State:

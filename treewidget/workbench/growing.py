@@ -6,7 +6,6 @@ import numpy as np
 
 from ..kernels.records import Bools
 from ..learn.fit import fit
-from ..learn.growth import with_usual_gains
 from ..learn.options import NO_DEPTH_LIMIT
 from ..model.model import Model
 from ..parallel import Job
@@ -80,34 +79,3 @@ def numbered_after(old: Model, top: Model, grown: Model) -> Model:
     ids, last = grown.structure.ids, top.structure.ids.max()
     ids = ids + (ids > last) * (old.structure.ids.max() - last)
     return grown if grown is top else replace(grown, structure=grown.structure.with_fields(id=ids))
-
-
-def with_old_splits(new: Model, old: Model, at: int, study: Study, job: Job) -> Model:
-    """Put the subtrees that were below a node's old split under its new one, and count them again.
-
-    Branches pair off in order. If their number differs, each takes that which most of its rows had.
-    """
-    before, after = old.structure.children(at), new.structure.children(at)
-    if not before:
-        return new
-    donors = before
-    if len(before) != len(after):
-        rows = [study.node(old, child).wanted for child in before]
-        parts = (study.node(new, child).train for child in after)
-        donors = [
-            before[int(np.argmax([part.cases @ mask[part.rows] for mask in rows]))]
-            for part in parts
-        ]
-    for node, donor in zip(new.structure.ids[after], donors, strict=True):
-        here = new.position(node)
-        search = study.node(new, here)
-        branch = search.count(old.structure.subtree(donor), job)
-        if len(search.train):
-            branch = with_usual_gains(branch, study.problem)
-        else:
-            branch = replace(branch, structure=branch.structure.with_fields(gain=0.0))
-        new = new.grafted(here, branch)
-        new = new.annotated(
-            here, **{name: old.structure.nodes[name][donor] for name in ("locked", "label")}
-        )
-    return new

@@ -1,6 +1,6 @@
 """The calls that say how far a tree, or an edit, can be trusted."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from functools import partial
 from typing import Any
 
@@ -56,12 +56,33 @@ class Judging(Reading):
             }
         )
 
-    def price(self, node: int, variable: Any = None, **split: Any) -> pd.DataFrame:
-        """What a split, given as to `split`, changes on test rows against the automatic one."""
-        return price_of(self._state, Call.of("split", node=node, variable=variable, **split))
+    def price(
+        self,
+        node: int,
+        variable: Any = None,
+        *,
+        at: Any = None,
+        groups: Any = None,
+        missing: int | str | None = None,
+        criterion: str | None = None,
+        method: str | None = None,
+        special: Mapping[float, int | str] | None = None,
+        keep: bool = False,
+        note: str | None = None,
+    ) -> pd.DataFrame:
+        """What a split, given as to `split`, changes on test rows against the automatic one.
+
+        Both have leaves directly below, so `keep` and `note` change nothing.
+        """
+        chosen = {"variable": variable, "at": at, "groups": groups, "missing": missing}
+        chosen |= {"special": special, "criterion": criterion, "method": method}
+        return price_of(self._state, Call.of("split", node=node, **chosen))
 
     def edit_log(self) -> pd.DataFrame:
-        """Each split made by hand, with the automatic one it displaced, its price and note."""
+        """Each split made by hand, with the automatic one it displaced, its price and note.
+
+        All are as they were when it was made. `stands` says whether the tree still has it.
+        """
         return edit_log(self._state)
 
     def evaluate(self, data: Any, by: Hashable = None) -> pd.DataFrame:

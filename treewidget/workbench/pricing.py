@@ -1,5 +1,6 @@
 """What a split made by hand costs against the automatic one."""
 
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +13,7 @@ from . import edits
 from .script import Call
 from .state import State
 
-_LOG_COLUMNS = ["node", "rule", "split", "alternative", "note"]
+_LOG_COLUMNS = ["node", "rule", "split", "alternative", "note", "stands"]
 
 
 def price_of(state: State, call: Call) -> pd.DataFrame:
@@ -23,7 +24,14 @@ def edit_log(state: State) -> pd.DataFrame:
     """Worked out when it is asked for, so that making an edit stays quick."""
     for made in state.hand_splits:
         made.logged.update(made.logged or _log_row(made.before, made.call))
-    rows = [made.logged for made in state.hand_splits]
+    structure = state.model.structure
+    standing = Counter(
+        _split_text(state, node) for node in structure.ids[structure.nodes["by_hand"]]
+    )
+    rows: list[dict[str, Any]] = []
+    for made in reversed(state.hand_splits):  # Of two that are alike, the later one stands.
+        standing[made.logged["split"]] -= 1
+        rows.insert(0, made.logged | {"stands": standing[made.logged["split"]] >= 0})
     return pd.DataFrame(rows, columns=None if rows else _LOG_COLUMNS)
 
 

@@ -15,8 +15,8 @@ from ..export.scores import score_lazily
 from ..export.sql_writer import Sql
 from ..export.tree import Tree
 from ..model.routing import route
-from ..rules.conditions import Condition, any_of
-from ..rules.paths import branch_condition, path_conditions
+from ..rules.conditions import ALWAYS, Condition, all_of, any_of
+from ..rules.paths import branch_condition, narrowed, path_conditions
 from .state import State
 
 
@@ -54,7 +54,9 @@ def _any_leaf(state: State, nodes: list[int]) -> Condition:
 
 def changed_rows(first: State, second: State, on: str) -> pd.DataFrame:
     outcome, other, data = first.model.outcome, second.model.outcome, first.study.data
-    if not outcome.classes or (outcome.name, outcome.classes) != (other.name, other.classes):
+    if not outcome.classes:
+        raise OptionError("changed_rows needs classes, but this is a regression tree.")
+    if (outcome.name, outcome.classes) != (other.name, other.classes):
         raise OptionError("changed_rows needs two trees of the same classes.")
     sample, remote = data.sample(on), first.study.remote
     frame, responses = first.study.frame_of(sample, on), data.responses[sample.rows]
@@ -77,24 +79,16 @@ def changed_rows(first: State, second: State, on: str) -> pd.DataFrame:
 def explain(state: State, frame: pd.DataFrame) -> pd.DataFrame:
     if len(frame) != 1:
         raise OptionError(f"explain takes one row, and was given {len(frame):,}.")
-    model, english = state.model, English(state.model.variables)
+    model, english, structure = state.model, English(state.model.variables), state.model.structure
+    path, so_far = structure.path(model.position(Tree(model).apply(frame)[0])), ALWAYS
     steps: list[tuple[Any, ...]] = []
-    structure = model.structure
-    path = structure.path(model.position(Tree(model).apply(frame)[0]))
     for at, child in pairwise(path):
         split = structure.split(at)
-        met = [frame[model.variables[each].name].iloc[0] for each in split.test.variables]
-        condition = branch_condition(
-            split, int(structure.nodes["branch"][child]), model.variables, True
-        )
-        steps.append(
-            (
-                structure.ids[at],
-                english.subject(split.test),
-                met[0] if len(met) == 1 else tuple(met),
-                english.write(condition),
-            )
-        )
+        own = branch_condition(split, int(structure.nodes["branch"][child]), model.variables, True)
+        so_far = all_of(so_far, own)
+        met = tuple(frame[model.variables[each].name].iloc[0] for each in split.test.variables)
+        value, condition = met[0] if len(met) == 1 else met, english.write(narrowed(own, so_far))
+        steps.append((structure.ids[at], english.subject(split.test), value, condition))
     steps.append((structure.ids[path[-1]], None, None, None))
     table = pd.DataFrame(steps, columns=["node", "variable", "value", "condition"], dtype=object)
     return table.astype({"node": np.int64}).assign(prediction=model.predictions[path])
