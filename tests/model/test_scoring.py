@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from tests.mixed import mixed_explorer, mixed_table
-from tests.tables import credit, tiny
+from tests.tables import credit, random_table, tiny
 from treewidget import DataError, OptionError, TreeExplorer
 
 
@@ -80,3 +80,16 @@ def test_a_fractional_split_blends_its_leaves_and_divides_its_counts():
     assert explorer.metrics().at["accuracy", "train"] == pytest.approx(
         (tree.predict(frame) == frame["y"]).mean()
     )
+
+
+@pytest.mark.parametrize("n_levels", [5, 63, 64, 70])
+@pytest.mark.parametrize("missing", ["side", "branch", "surrogate"])
+def test_groups_of_levels_route_as_the_exported_python_does(n_levels, missing):
+    frame = random_table(0, 3000, gaps=0.1, n_levels=n_levels)
+    explorer = TreeExplorer(frame, "y", missing=missing, grow=False)
+    levels = sorted(frame["text"].dropna().unique())
+    for child in explorer.split(0, "text", groups=[levels[0::3], levels[1::3], levels[2::3]]):
+        explorer.grow(child, depth=5)
+    new, exported = random_table(1, 3000, gaps=0.1, n_levels=n_levels + 3), {}
+    exec(explorer.tree.to_python(), exported)
+    assert np.array_equal(explorer.tree.apply(new), exported["score"](new)["node"])

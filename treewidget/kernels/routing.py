@@ -7,6 +7,8 @@ from .records import NONE, Arrays, Bools, Floats, Ints, Record, Records
 
 # A node's shortcut: most splits are one cutoff, and these few bytes keep a large tree in the cache.
 HOP = np.dtype([("cutoff", "f8"), ("variable", "i4"), ("children", "i4", 2)])
+# Two groups of low levels have NaN as the cutoff, and elsewhere a bit for each level of each group.
+N_BITS = 63
 STOP, NO_SHORTCUT = -1, -2
 _LOW_HALF = (1 << 32) - 1
 
@@ -67,6 +69,7 @@ def child_for(at: int, tree: Arrays, values: Floats, row: int) -> int:
 def route(
     tree: Arrays,
     hops: Records,
+    groups: Ints,
     values: Floats,
     rows: Ints,
     moving: Ints,
@@ -90,7 +93,13 @@ def route(
                 value = values[np.uint64(max(hop["variable"], 0)), np.uint64(row)]
                 # Looked up, since the compiler turns any arithmetic on it into a jump.
                 child = int(hop["children"][np.uint64(value >= hop["cutoff"])])
-                if hop["variable"] == NO_SHORTCUT or (value != value and hop["variable"] != STOP):
+                settled = hop["variable"] == STOP or (value == value and hop["variable"] >= 0)
+                if hop["cutoff"] != hop["cutoff"]:
+                    level = int(value) if value < N_BITS else N_BITS
+                    second = (groups[at, 1] >> level) & 1
+                    child = int(hop["children"][second])
+                    settled = (groups[at, 0] >> level) & 1 != second
+                if not settled:
                     child = child_for(moving[j] >> 32, tree, values, row)
                     if child == NONE:
                         child, unsure[i] = _greatest_share(moving[j] >> 32, tree.nodes), True

@@ -31,19 +31,20 @@ class Parts(NamedTuple):
 
 def route(structure: Structure, values: Floats, rows: Ints, job: Job | None = None) -> Ints:
     """The position of each row's leaf, by the heaviest branch wherever it would be divided."""
-    return _route(structure, structure.hops, values, rows, job)[0]
+    return _route(structure, structure.shortcuts, values, rows, job)[0]
 
 
 def reaches(structure: Structure, at: int, values: Floats, rows: Ints, job: Job) -> Bools:
     """Which rows `route` sends through a node. They are followed only along the way to it."""
-    hops, above = np.full(len(structure), routing.STOP, routing.HOP), structure.path(at)[:-1]
-    hops[above] = structure.hops[above]
-    return np.asarray(_route(structure, hops, values, rows, job)[0] == at)
+    (every_hop, groups), above = structure.shortcuts, structure.path(at)[:-1]
+    hops = np.full(len(structure), routing.STOP, routing.HOP)
+    hops[above] = every_hop[above]
+    return np.asarray(_route(structure, (hops, groups), values, rows, job)[0] == at)
 
 
 def spread(structure: Structure, values: Floats, rows: Ints, job: Job | None = None) -> Parts:
     """Every leaf that each row reaches."""
-    leaves, unsure = _route(structure, structure.hops, values, rows, job)
+    leaves, unsure = _route(structure, structure.shortcuts, values, rows, job)
     divided = np.flatnonzero(unsure & structure.blends)
     if not len(divided):
         return Parts(np.arange(len(rows)), leaves, np.ones(len(rows)))
@@ -87,16 +88,20 @@ def chunks(n_rows: int, at_least: int = 1) -> Iterator[slice]:
 
 
 def _route(
-    structure: Structure, hops: Records, values: Floats, rows: Ints, job: Job | None
+    structure: Structure,
+    shortcuts: tuple[Records, Ints],
+    values: Floats,
+    rows: Ints,
+    job: Job | None,
 ) -> tuple[Ints, Bools]:
     reached, unsure = np.zeros(len(rows), np.int64), np.zeros(len(rows), np.bool_)
 
     def route_chunk(chunk: slice) -> None:
         moving = np.empty(_BATCH, np.int64)
         routing.route(
-            structure.arrays, hops, values, rows[chunk], moving, reached[chunk], unsure[chunk]
+            structure.arrays, *shortcuts, values, rows[chunk], moving, reached[chunk], unsure[chunk]
         )
 
-    if hops["variable"][0] != routing.STOP:
+    if shortcuts[0]["variable"][0] != routing.STOP:
         (job or Job(1)).sized(len(rows)).map(route_chunk, chunks(len(rows)))
     return reached, unsure

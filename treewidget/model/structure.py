@@ -203,8 +203,6 @@ class Structure:
             nodes[name] = values
         return Structure(gather(self.arrays, nodes))
 
-    # --- Routing.
-
     def with_listed_levels(self, variable: int) -> tuple["Structure", list[int]]:
         """The same tree with just the levels that it tests, renumbered, and their old codes."""
         arrays = gather(self.arrays, join_records([self.nodes]))
@@ -224,23 +222,32 @@ class Structure:
             ]
         return Structure(arrays)
 
+    # --- Routing.
+
     @cached_property
-    def hops(self) -> Records:
-        """The shortcuts that routing takes through splits of one plain cutoff."""
+    def shortcuts(self) -> tuple[Records, Ints]:
+        """By node: the hop that routing takes through a plain split, and its groups' bits."""
         nodes, tests, steps, _ = self.arrays
-        hops = np.zeros(len(nodes), routing.HOP)
+        hops, groups = np.zeros(len(nodes), routing.HOP), np.zeros((len(nodes), 2), np.int64)
         hops["variable"] = np.where(self.is_leaf, routing.STOP, routing.NO_SHORTCUT)
         at = np.flatnonzero(~self.is_leaf)
         test = tests.take(nodes["first_test"][at])
         upper = test["first_step"] + test["n_steps"] - 1
-        plain = (test["n_steps"] == 2) & (test["variable"] != NONE) & ~test["grouped"]
-        plain &= test["n_codes"] == 0
-        plain &= (steps["branch"][upper] == 1) & (steps["branch"][upper - 1] == 0)
-        at = at[plain]
-        hops["variable"][at] = test["variable"][plain]
-        hops["cutoff"][at] = steps["value"][upper[plain]]
+        is_cut = (test["n_steps"] == 2) & (test["variable"] != NONE) & ~test["grouped"]
+        is_cut &= test["n_codes"] == 0
+        is_cut &= (steps["branch"][upper] == 1) & (steps["branch"][upper - 1] == 0)
+        has_bits = test["grouped"] & (steps["value"][upper] < routing.N_BITS)
+
+        plain = is_cut | has_bits
+        hops["variable"][at[plain]] = test["variable"][plain]
+        hops["cutoff"][at[plain]] = np.where(is_cut, steps["value"][upper], np.nan)[plain]
         hops["children"][at] = np.column_stack([at + 1, nodes["end"][at + 1]])
-        return hops
+        if has_bits.any():
+            sizes = test["n_steps"][has_bits]
+            own = steps.take(_runs(test["first_step"][has_bits], sizes))
+            bits = (own["branch"] == [[0], [1]]) << own["value"].astype(np.int64)
+            groups[at[has_bits]] = np.add.reduceat(bits, np.cumsum(sizes) - sizes, axis=1).T
+        return hops, groups
 
 
 def _cut(nodes: Records, leaves: Bools) -> Records:
