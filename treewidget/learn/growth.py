@@ -1,5 +1,6 @@
 """Growing one maximal tree, with its nodes shared out among threads."""
 
+import math
 import threading
 from dataclasses import replace
 
@@ -60,9 +61,11 @@ class _Growth:
         self.cells = cells_for(problem, recipe, self.target)
         self.lists = problem.lists_of(sample, recipe, job, self.cells)
         self.saved_cases = np.empty(len(sample), records.CASE) if self.divides_cases else None
-        self.job = job.alone() if self.divides_cases else job.sized(self.lists.size)
         effort = 64**recipe.limits.lookahead * (16 if recipe.method == records.OBLIQUE else 1)
         self.budget = max(_ENTRIES_PER_CALL // len(self.lists) // effort, 1)
+        # Threads share a tree out between calls, and one call takes a small tree to its end.
+        is_small = len(sample) * math.log2(len(sample) + 1) < self.budget
+        self.job = job.alone() if self.divides_cases or is_small else job
         self.root = np.array(
             [(0, len(sample), 0, 1.0, 0, 0, len(sample), recipe.low, recipe.high)], growth.SPAN
         )

@@ -148,7 +148,7 @@ class Problem:
         """
         lists = np.empty((len(self.lists) + 1, len(sample)), np.int64)
         wanted = sample.mask(self.data.n_rows)
-        job.sized(self.lists.size).map(
+        job.sized(self.lists.size // 4).map(
             lambda variable: self.filter_into(lists[variable], variable, wanted),
             sorted(set(range(len(self.lists))).difference(cells.variables.tolist())),
         )
