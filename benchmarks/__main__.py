@@ -5,7 +5,7 @@ import sys
 import tempfile
 
 from .challengers import accuracy, ensembles, rule_sets
-from .clicks import clicks
+from .clicks import clicks, clicks_on_shapes
 from .engines import large_table, spark_scoring
 from .exports import exports
 from .growth import cross_validation, families, full_trees, variants
@@ -26,6 +26,7 @@ BENCHMARKS = [
     start_up,
     memory,
     clicks,
+    clicks_on_shapes,
     lookahead,
     ensembles,
     rule_sets,

@@ -2,9 +2,11 @@
 
 import statistics
 import tempfile
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from playwright.sync_api import sync_playwright
 
 from tests.browser.hosts import FLAGS, Lab, jupyter, serve
@@ -12,11 +14,13 @@ from tests.programs import chromium
 from treewidget import TreeExplorer
 
 from . import peers
+from .shapes import SHAPES
 from .tables import synthetic
 from .timing import heading, race, race_heading, row, seconds
 
 _SET_UP = f"""
 import sys; sys.path.insert(0, {str(Path(__file__).parents[1])!r})
+from benchmarks.shapes import SHAPES
 from benchmarks.tables import synthetic
 from treewidget import TreeExplorer
 """
@@ -46,7 +50,7 @@ _PAN = """async () => {
 
 def _time_clicks(lab):
     times = {"Select": [], "Split": [], "Prune": []}
-    for node in lab.value("e.nodes().query('depth in (1, 2)')['node'].tolist()"):
+    for node in lab.value("e.nodes().query('depth in (1, 2) and not is_leaf')['node'].tolist()"):
         card = f'[data-node="{node}"]'
         listed = f".tw-body:has({card}[aria-selected=true]) .tw-centre[aria-busy=false]"
         steps = {
@@ -81,17 +85,36 @@ def _judgement():
         row(work, f"{seconds(call) * 1000:.0f} ms")
 
 
-def clicks():
-    _judgement()
-    heading("Rows x 20", "Click", "Its result is painted", "Every panel is", "Slowest")
+@contextmanager
+def _labs():
     with (
         sync_playwright() as playwright,
         tempfile.TemporaryDirectory() as folder,
         serve(folder, jupyter) as server,
     ):
         browser = playwright.chromium.launch(executable_path=chromium(playwright), args=FLAGS)
+        yield partial(Lab, browser, server)
+
+
+def clicks_on_shapes():
+    heading("Until every panel is painted", "Select", "Split", "Prune")
+    options = "kind='probability', max_depth=None, cv=None, test=None"
+    with _labs() as new_lab:
+        for name in SHAPES:
+            lab = new_lab()
+            lab.open(_SET_UP + f"e = TreeExplorer(SHAPES[{name!r}](), 'y', {options}); e")
+            lab.run("e.split(0); e.undo()")  # Loads the compiled code.
+            medians = (np.median(each, axis=0)[1] for each in _time_clicks(lab).values())
+            row(name, *(f"{each:.0f} ms" for each in medians))
+            lab.close()
+
+
+def clicks():
+    _judgement()
+    heading("Rows x 20", "Click", "Its result is painted", "Every panel is", "Slowest")
+    with _labs() as new_lab:
         for n_rows in (100_000, 1_000_000):
-            lab, sent = Lab(browser, server), []
+            lab, sent = new_lab(), []
             lab.page.on(
                 "websocket",
                 lambda socket, sent=sent: socket.on(

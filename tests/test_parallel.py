@@ -1,3 +1,4 @@
+import threading
 import time
 
 import pytest
@@ -35,3 +36,16 @@ def test_the_first_item_to_fail_is_reported_however_late():
 
     with pytest.raises(ValueError, match=r"0\.1"):
         Job(2).map(work, [0.1, 0])
+
+
+def test_tasks_in_turns_overlap_only_in_kernels():
+    both_in_kernels, in_python = threading.Barrier(2, timeout=10), []
+
+    def task(job):
+        with job.in_kernel():
+            both_in_kernels.wait()
+        in_python.append(1)
+        time.sleep(0.02)
+        return in_python.pop() + len(in_python)
+
+    assert Job(2).in_turns([task] * 4) == [1] * 4

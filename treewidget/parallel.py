@@ -8,8 +8,9 @@ import copy
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self, TypeVar
@@ -47,6 +48,7 @@ class Job:
         self.progress = Progress()
         self.stop = np.zeros(1, np.uint8)  # An array, so that kernels can poll it.
         self._lock = threading.Lock()
+        self._turn: threading.Lock | None = None
 
     def cancel(self) -> None:
         self.stop[0] = 1
@@ -103,6 +105,30 @@ class Job:
         n_alone = len(tasks) - len(tasks) % self.n_threads
         jobs = [self.alone() if number < n_alone else self for number in range(len(tasks))]
         return self.together(*map(partial, tasks, jobs))
+
+    def in_turns(self, tasks: Sequence[Callable[[Self], Any]]) -> list[Any]:
+        """For small tasks. One at a time runs Python, while the others are `in_kernel`.
+
+        NumPy hands the GIL over at every step, which on small arrays takes longer than the step.
+        """
+        job = self.alone()
+        job._turn = turn = threading.Lock()
+
+        def take_turn(task: Callable[[Self], Any]) -> Any:
+            with turn:
+                return task(job)
+
+        return self.map(take_turn, tasks)
+
+    @contextmanager
+    def in_kernel(self) -> Iterator[None]:
+        if self._turn:
+            self._turn.release()
+        try:
+            yield
+        finally:
+            if self._turn:
+                self._turn.acquire()
 
     def drain(self, work: Callable[[Item], list[Item]], items: Iterable[Item]) -> None:
         """Work on every item, and on every further item that the work returns."""

@@ -60,10 +60,21 @@ def _mostly(pattern: re.Pattern[str], texts: list[str]) -> bool:
     return bool(counts) and n_matching >= _MOSTLY * sum(counts.values())
 
 
-def sample_of(column: pd.Series) -> list[str]:
-    spaced = column.iloc[:: len(column) // _LOOKED_AT + 1].dropna()
-    spaced = spaced if len(spaced) else column.dropna()[:_LOOKED_AT]
+def sample_of(column: pd.Series, most: int = _LOOKED_AT) -> list[str]:
+    spaced = column.iloc[:: len(column) // most + 1].dropna()
+    spaced = spaced if len(spaced) else column.dropna()[:most]
     return [str(each).strip() for each in spaced.tolist()]
+
+
+def is_plainly_text(column: pd.Series) -> bool:
+    """By a glance at a few rows, none of which is a number or a gap."""
+    glance = sample_of(column, 60)
+    return len(glance) >= 20 and all(
+        text[:1].isalpha()
+        and text.casefold() not in GAPS_AMONG_NUMBERS
+        and not _WITH_UNIT.match(text)
+        for text in set(glance)
+    )
 
 
 def holds_dates(sample: list[str]) -> bool:

@@ -15,7 +15,7 @@ from pandas.api import types
 
 from ..errors import DataError, OptionError, some, suggest
 from ..kernels.records import Floats, Ints
-from .text import holds_numbers, plain_numbers, sample_of
+from .text import holds_numbers, is_plainly_text, plain_numbers, sample_of
 
 Kind = Literal["number", "date", "duration", "category", "ordered"]
 
@@ -213,11 +213,9 @@ def _zone_name(zone: Any) -> str:
 def is_numbers_as_text(column: pd.Series) -> bool:
     if isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.kind not in "OU":
         return False
-    first = column.iloc[:200].dropna()  # Most text gives itself away at once.
-    maybe = len(first) < 20 or any(
-        str(each)[-1:].isdigit() or not str(each)[:1].isalpha() for each in first[:20]
-    )
-    return maybe and kind_of(column) == "category" and holds_numbers(sample_of(column))
+    if is_plainly_text(column):
+        return False
+    return kind_of(column) == "category" and holds_numbers(sample_of(column))
 
 
 def refuse_lookalikes(levels: list[Any], name: Hashable) -> None:

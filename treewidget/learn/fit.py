@@ -25,6 +25,7 @@ from .stability import HELD_OUT, stable_splits
 
 # Above so many entries, trees grow one at a time on all threads, so memory does not grow with them.
 _ENTRIES_AT_ONCE = 25_000_000
+_ENTRIES_IN_TURNS = 300_000
 
 
 @dataclass(frozen=True)
@@ -111,8 +112,10 @@ def fit(
 
     trees: list[Callable[[Job], Any]] = [*(partial(grow_fold, *fold) for fold in folds), grow_main]
     n_entries = len(train) * len(problem.lists)
-    if folds and n_entries * min(job.n_threads, len(folds)) < _ENTRIES_AT_ONCE:
-        *outcomes, main = job.sized(10 * n_entries).side_by_side(trees)
+    if folds and n_entries < _ENTRIES_IN_TURNS:
+        *outcomes, main = job.sized(10 * n_entries).in_turns(trees)
+    elif folds and n_entries * min(job.n_threads, len(folds)) < _ENTRIES_AT_ONCE:
+        *outcomes, main = job.side_by_side(trees)
     else:
         *outcomes, main = (grow(job) for grow in trees)
     result: Fit = main

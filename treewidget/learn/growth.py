@@ -101,20 +101,21 @@ class _Growth:
             self._equip_thread()
         scratch = local.scratch
         pending = join_records([stack, np.empty(_STACK_ROOM, growth.SPAN)])
-        n_pending = growth.grow(
-            local.finder,
-            self.lists,
-            pending,
-            len(stack),
-            self.budget,
-            scratch.output,
-            local.grower,
-            scratch.search,
-            scratch.multiclass,
-            scratch.medians,
-            scratch.stand_ins,
-            self.saved_cases,
-        )
+        with self.job.in_kernel():
+            n_pending = growth.grow(
+                local.finder,
+                self.lists,
+                pending,
+                len(stack),
+                self.budget,
+                scratch.output,
+                local.grower,
+                scratch.search,
+                scratch.multiclass,
+                scratch.medians,
+                scratch.stand_ins,
+                self.saved_cases,
+            )
         self.finished.append(scratch.collect())
         if self.saved_cases is not None and not len(self.finished[-1].nodes):  # Out of room.
             self.lists = np.concatenate([self.lists, self.lists], axis=1)
