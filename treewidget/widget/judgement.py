@@ -17,10 +17,13 @@ from ..workbench.script import Call
 from ..workbench.state import State
 from .messages import Band, Change, Figure, Paging, Selection, Step, Table, Validation
 from .tables import column, frame_table, page_of, table_of
-from .tabs import cell_text
+from .tabs import cell_text, metric_name
 
 _RESAMPLES = 100
 _POINTS = 600
+_WITH_INTERVAL = (
+    "{:+.3f} ({:+.3f}\xa0to\xa0{:+.3f})"  # A narrow cell breaks it only at the bracket.
+)
 
 
 def bands(search: NodeSearch, job: Job) -> list[Band]:
@@ -82,7 +85,10 @@ def validation(
         )
     leaves = table_of(columns[:shown], cells[:shown], len(tables["train"]), page, cells[0])
     return Validation(
-        leaves=leaves, drift=drift, summary=summary, edits=frame_table(_short_log(state), {})
+        leaves=leaves,
+        drift=drift,
+        summary=summary,
+        edits=frame_table(_short_log(state), {"Node": "id"}),
     )
 
 
@@ -94,9 +100,9 @@ def _short_log(state: State) -> pd.DataFrame:
     log = edit_log(state)
     for name in [name.removesuffix("_change") for name in log.columns if name.endswith("_change")]:
         parts = zip(*(log.pop(f"{name}_{part}") for part in ("change", "low", "high")), strict=True)
-        log[name] = ["{:+.3f} ({:+.3f} to {:+.3f})".format(*each) for each in parts]
+        log[name] = [_WITH_INTERVAL.format(*each) for each in parts]
     log["note"], log["in_the_tree"] = log.pop("note"), np.where(log.pop("stands"), "yes", "no")
-    return log.drop(columns="rule")
+    return log.drop(columns="rule").rename(columns=metric_name)
 
 
 def _by_class(state: State, profits: list[float]) -> dict[Any, float] | None:
