@@ -5,7 +5,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from tests.mixed import mixed_explorer, mixed_table
 from tests.tables import credit
-from treewidget import DataError, OptionError, TreeExplorer
+from treewidget import DataError, OptionError, TreeClassifier, TreeExplorer
 
 
 def test_a_saved_tree_keeps_its_splits_and_is_recounted(tmp_path):
@@ -22,6 +22,12 @@ def test_a_saved_tree_keeps_its_splits_and_is_recounted(tmp_path):
         assert explorer.nodes()["n_train"][0] == 600
     explorer.split(2, "colour")
     assert "amber" in " ".join(explorer.rules()["rule"])
+
+
+def test_our_own_estimator_gives_its_tree():
+    fitted = TreeClassifier(max_depth=2).fit(credit().drop(columns="Status"), credit()["Status"])
+    explorer = TreeExplorer(credit(), "Status", tree=fitted)
+    assert np.array_equal(explorer.tree.apply(credit()), fitted.tree_.apply(credit()))
 
 
 def test_a_tree_on_its_own_data_is_the_same_tree():

@@ -312,6 +312,45 @@ def test_the_log_says_which_splits_still_stand(explorer):
     assert not explorer.edit_log()["stands"].any()
 
 
+def test_the_log_tells_like_splits_apart(explorer):
+    sides = explorer.split(0, "Records")
+    for node in sides:
+        explorer.split(node, "Age", at=30)
+    explorer.prune(sides[1])
+    assert explorer.edit_log()["stands"].tolist() == [True, True, False]
+    first, _ = explorer.split(0, "Amount", at=1000, keep=True)
+    assert explorer.edit_log()["stands"].tolist() == [False, True, False, True]
+    explorer.lock(first)
+    explorer.configure(min_samples_leaf=30, exclude=["Job"])
+    assert explorer.edit_log()["stands"].tolist() == [False, True, False, True]
+    explorer.unlock(first)
+    explorer.split(first, "Age", at=30)
+    assert explorer.edit_log()["stands"].tolist() == [False, False, False, True, True]
+
+
+@pytest.mark.parametrize("edit", [lambda e: e.select_subtree(1), lambda e: e.configure(se_rule=1)])
+def test_the_log_outlasts_a_new_tree_of_the_same_target(explorer, edit):
+    explorer.split(0, "Age", at=30, note="policy")
+    edit(explorer)
+    assert explorer.edit_log()[["note", "stands"]].to_numpy().tolist() == [["policy", False]]
+    explorer.configure(target="Records", positive=None)
+    assert explorer.edit_log().empty
+
+
+def test_labels_follow_their_rules_into_a_rebuilt_tree():
+    explorer = TreeExplorer(credit(), "Status", max_depth=3)
+    last = explorer.nodes().query("depth == 1")["node"].iloc[-1]
+    explorer.label(last, "refer")
+    explorer.label(3, "deep")
+    rows = explorer.rows(last).index
+    explorer.configure(max_depth=2)
+    labels = explorer.tree.score(credit())["label"]
+    assert set(labels) == {"", "refer"} and (labels[rows] == "refer").all()
+    assert "'deep' are gone" in explorer.notices[-1]
+    explorer.configure(features=["Age", "Amount"])
+    assert "label" not in explorer.rules() and "'refer' are gone" in explorer.notices[-1]
+
+
 @pytest.mark.parametrize(
     "edit",
     [lambda e: e.prune(1), lambda e: e.split(1, "Age", at=30), lambda e: e.grow(1, depth=2)],

@@ -21,7 +21,7 @@ from ..parallel import Job
 from ..search.node import NodeSearch
 from ..search.recipe import Recipe
 from .growing import grown_under, numbered_after, top_of
-from .keeping import minding_labels, refuse_breach, refuse_locked, with_splits_kept
+from .keeping import minding_labels, minding_log, refuse_breach, refuse_locked, with_splits_kept
 from .requests import SplitRequest, resolve
 from .script import Call
 from .state import HandSplit, State, estimated
@@ -37,7 +37,7 @@ def apply(state: State, call: Call, job: Job) -> State:
     refuse_breach(new.model, new.study)
     if new.model is state.model:
         return new
-    new = minding_labels(state.model, new, call.name)
+    new = minding_log(state, minding_labels(state, new, call.name))
     if call.name in ("split", "grow", "select_subtree", "configure") or state.uncounted is not None:
         is_local = state.uncounted is None and call.name in ("split", "grow")
         new = estimated(new, call.arguments["node"] if is_local else 0)
@@ -46,7 +46,9 @@ def apply(state: State, call: Call, job: Job) -> State:
 
 def with_changes(options: Options, changes: Mapping[str, Any]) -> Options:
     """New options. A Tree, or its file, is kept as a model, and brings its priors and costs."""
-    tree = changes.get("tree")
+    tree: Any = changes.get("tree")
+    if isinstance(getattr(tree, "tree_", None), Tree):  # One of our own estimators.
+        tree = tree.tree_
     if isinstance(tree, str | os.PathLike):
         tree = Tree.load(tree)
     if isinstance(tree, Tree):
@@ -123,8 +125,9 @@ def split(
         new = replace(
             new, remark="This replaced splits that were made by hand. Undo brings them back."
         )
-    made = HandSplit(state, Call.of("split", node=node, **request, note=note or None).recorded())
-    return replace(new, hand_splits=(*state.hand_splits, made))
+    call = Call.of("split", node=node, **request, note=note or None).recorded()
+    earlier = (replace(made, nodes=tuple(set(made.nodes) - {node})) for made in new.hand_splits)
+    return replace(new, hand_splits=(*earlier, HandSplit(state, call, (node,))))
 
 
 def grow(
@@ -212,7 +215,8 @@ def select_subtree(state: State, job: Job, leaves: Any) -> State:
     fresh = places == NONE
     ids = np.where(fresh, old.ids.max() + np.cumsum(fresh), old.ids[places])
     structure = model.structure.with_fields(id=ids, label=old.nodes["label"][places] * ~fresh)
-    return State(state.study, replace(model, structure=structure), step, remark=remark)
+    model = replace(model, structure=structure)
+    return State(state.study, model, step, remark=remark, hand_splits=state.hand_splits)
 
 
 def configure(state: State, job: Job, /, **changes: Any) -> State:
@@ -235,7 +239,8 @@ def configure(state: State, job: Job, /, **changes: Any) -> State:
         remark = "The locked splits stay, and the rest is grown again."
         return replace(state, study=study, model=model, step=None, edited=True, remark=remark)
     remark = "The new tree replaced your edits. Undo brings them back." if state.edited else ""
-    return replace(start(study, job), remark=remark)
+    log = tuple(replace(made, nodes=()) for made in state.hand_splits)
+    return replace(start(study, job), remark=remark, hand_splits=log)
 
 
 _EDITS: dict[str, Callable[..., State]] = {

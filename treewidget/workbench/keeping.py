@@ -1,4 +1,4 @@
-"""What an edit must not lose or break: labels, locks, the splits below, and `monotone`."""
+"""What an edit must not lose or break: labels, the log, locks, the splits below, and `monotone`."""
 
 from dataclasses import replace
 
@@ -14,12 +14,40 @@ from ..rules.monotony import breach
 from .state import State
 from .study import Study
 
+Moves = list[tuple[int, int]]  # The ids of a split's node before and after an edit.
 
-def minding_labels(old: Model, new: State, edit: str) -> State:
-    """A label that all of a node's leaves had stays with it. The loss of any other is told."""
-    if old.label_texts is None or edit not in ("split", "grow", "prune", "select_subtree"):
+
+def minding_labels(old: State, new: State, edit: str) -> State:
+    """Labels stay wherever they can. The loss of any is told."""
+    if old.model.label_texts is None or edit in ("lock", "unlock", "label"):
         return new
-    model, before, ids = new.model, old.structure, new.model.structure.ids
+    model, lost = (_labelled_by_rule if edit == "configure" else _labelled_by_id)(old, new)
+    told = f"Leaves labelled {some(sorted(lost))} are gone. Undo brings them back." if lost else ""
+    return replace(new, model=model, remark=f"{new.remark} {told}".strip())
+
+
+def _labelled_by_rule(old: State, new: State) -> tuple[Model, set[str]]:
+    """A rebuilt tree has other ids, so a label goes to the node that has the same rule."""
+    model, before, lost = new.model, old.model.structure, set[str]()
+    for at in np.flatnonzero(before.nodes["label"]).tolist():
+        text, here = old.model.labels[before.nodes["label"][at] - 1], 0
+        for branch in before.nodes["branch"][before.path(at)[1:]]:
+            children = model.structure.children(here)
+            here = children[branch] if branch < len(children) else here
+        own = model.structure.nodes["label"][here]
+        is_twin = new.rule(model.structure.ids[here]) == old.rule(before.ids[at])
+        if not (is_twin and _same_target(old, new)) or (own and model.labels[own - 1] != text):
+            lost.add(text)
+        elif not own:
+            model = model.labelled(here, text)
+    return model, lost
+
+
+def _labelled_by_id(earlier: State, new: State) -> tuple[Model, set[str]]:
+    """A label that all of a node's leaves had stays with it."""
+    old, model = earlier.model, new.model
+    assert old.label_texts is not None
+    before, ids = old.structure, model.structure.ids
     gone = ~np.isin(before.ids, ids)
     lost: set[str] = set()
     for at in np.unique(before.parents[gone & ~gone[before.parents]]).tolist():
@@ -31,16 +59,40 @@ def minding_labels(old: Model, new: State, edit: str) -> State:
             model = model.labelled(here, *texts)
         else:
             lost |= texts - {old.label_texts[at], ""}
-    told = f"Leaves labelled {some(sorted(lost))} are gone. Undo brings them back." if lost else ""
-    return replace(new, model=model, remark=f"{new.remark} {told}".strip())
+    return model, lost
+
+
+def minding_log(old: State, new: State) -> State:
+    """The log outlasts its splits, and notes which of them the tree has lost."""
+    if not (new.hand_splits and _same_target(old, new)):
+        return replace(new, hand_splits=())
+    structure = new.model.structure
+    standing = structure.ids[structure.nodes["by_hand"]].tolist()
+    return _with_log_moved(new, [(node, node) for node in standing])
+
+
+def _with_log_moved(state: State, moves: Moves) -> State:
+    """A split that is in no move stands no more."""
+    return replace(
+        state,
+        hand_splits=tuple(
+            replace(made, nodes=tuple(to for node, to in moves if node in made.nodes))
+            for made in state.hand_splits
+        ),
+    )
+
+
+def _same_target(old: State, new: State) -> bool:
+    return old.model.outcome.name == new.model.outcome.name
 
 
 def with_splits_kept(new: State, old: Model, at: int, job: Job) -> State:
     study, remarks = new.study, []
-    model = _with_old_splits(new.model, old, at, study, job)
+    model, moves = _with_old_splits(new.model, old, at, study, job)
     if breach(model, study.problem.constraints.directions):
         refuse_breach(new.model, study)
-        whole, model = model, _with_old_splits(new.model, old, at, study, job, monotone=True)
+        whole = model
+        model, moves = _with_old_splits(new.model, old, at, study, job, monotone=True)
         if _n_held(model) < _n_held(whole):
             raise OptionError(
                 "Under this split, a kept split that is locked or made by hand would break "
@@ -49,7 +101,8 @@ def with_splits_kept(new: State, old: Model, at: int, job: Job) -> State:
         remarks.append("Kept splits that would break monotone were pruned.")
     if n_empty := np.count_nonzero(model.train[at : model.structure.end(at), CASES] == 0):
         remarks.append(f"{n_empty} of the nodes below are now empty.")
-    return replace(new, model=model, remark=" ".join(remarks))
+    moves += [(node, node) for made in new.hand_splits for node in made.nodes]
+    return _with_log_moved(replace(new, model=model, remark=" ".join(remarks)), moves)
 
 
 def _n_held(model: Model) -> int:
@@ -69,7 +122,7 @@ def refuse_breach(model: Model, study: Study) -> None:
 
 def _with_old_splits(
     new: Model, old: Model, at: int, study: Study, job: Job, monotone: bool = False
-) -> Model:
+) -> tuple[Model, Moves]:
     """Put the subtrees that were below a node's old split under its new one, and count them again.
 
     Branches pair off in order. If their number differs, each takes that which most of its rows had.
@@ -77,8 +130,8 @@ def _with_old_splits(
     """
     before, after = old.structure.children(at), new.structure.children(at)
     if not before:
-        return new
-    donors = before
+        return new, []
+    donors, moves = before, Moves()
     if len(before) != len(after):
         rows = [study.node(old, child).wanted for child in before]
         parts = (study.node(new, child).train for child in after)
@@ -101,4 +154,7 @@ def _with_old_splits(
         new = new.annotated(
             here, **{name: old.structure.nodes[name][donor] for name in ("locked", "label")}
         )
-    return new
+        by_hand = np.flatnonzero(branch.structure.nodes["by_hand"])
+        ids = branch.structure.ids[by_hand].tolist(), new.structure.ids[here + by_hand].tolist()
+        moves += zip(*ids, strict=True)
+    return new, moves

@@ -1,6 +1,5 @@
 """What a split made by hand costs against the automatic one."""
 
-from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +16,8 @@ _LOG_COLUMNS = ["node", "rule", "split", "alternative", "note", "stands"]
 
 
 def price_of(state: State, call: Call) -> pd.DataFrame:
+    if not state.model.has_test:
+        raise OptionError("A split is priced on the test rows, and there are none. Set test=.")
     return _price(*_rivals(state, call))
 
 
@@ -24,14 +25,7 @@ def edit_log(state: State) -> pd.DataFrame:
     """Worked out when it is asked for, so that making an edit stays quick."""
     for made in state.hand_splits:
         made.logged.update(made.logged or _log_row(made.before, made.call))
-    structure = state.model.structure
-    standing = Counter(
-        _split_text(state, node) for node in structure.ids[structure.nodes["by_hand"]]
-    )
-    rows: list[dict[str, Any]] = []
-    for made in reversed(state.hand_splits):  # Of two that are alike, the later one stands.
-        standing[made.logged["split"]] -= 1
-        rows.insert(0, made.logged | {"stands": standing[made.logged["split"]] >= 0})
+    rows = [made.logged | {"stands": bool(made.nodes)} for made in state.hand_splits]
     return pd.DataFrame(rows, columns=None if rows else _LOG_COLUMNS)
 
 

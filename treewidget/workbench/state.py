@@ -70,6 +70,7 @@ class State:
 class HandSplit:
     before: State
     call: Call
+    nodes: tuple[int, ...]  # Where it last stood. Keeping it under a new split can copy it.
     logged: dict[str, Any] = field(default_factory=dict)  # Its row of the log, once it is priced.
 
 
