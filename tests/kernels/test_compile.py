@@ -59,5 +59,21 @@ def test_the_first_process_says_why_it_is_slow_and_the_second_loads_the_cache(tm
     assert (second.stdout.split(), second.stderr) == (["2", "0"], "")
 
 
+EVERY_SEARCH = """
+from tests.tables import credit
+from treewidget import TreeExplorer
+frame, options = credit()[["Status", "Income", "Age", "Job"]], dict(cv=None, max_depth=2)
+asked = [dict(method=name) for name in ("cart", "c45", "chaid", "quest", "oblique", "significance")]
+asked += [dict(missing="surrogate"), dict(lookahead=1), dict(target="Job", criterion="entropy")]
+asked += [dict(target="Age", criterion=name) for name in ("squared_error", "absolute_error")]
+tables = [frame[:700]] * len(asked) + [frame.loc[frame.index.repeat(2)]]
+for table, each in zip(tables, [*asked, {}]):
+    print(TreeExplorer(table, **dict(target="Status") | options | each).tree.n_leaves)
+"""
+
+
 def test_kernels_are_plain_python_too():
-    assert run(SMALL_FIT, NUMBA_DISABLE_JIT="1").stdout.strip() == "2"
+    sizes = list(map(int, run(EVERY_SEARCH, NUMBA_DISABLE_JIT="1").stdout.split()))
+    frame = credit()[["Status", "Income", "Age", "Job"]][:700]
+    assert sizes[0] == TreeExplorer(frame, "Status", cv=None, max_depth=2).tree.n_leaves
+    assert len(sizes) == 12 and max(sizes) > 1

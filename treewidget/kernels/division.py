@@ -223,8 +223,9 @@ def weigh_branches(
     if n_branches == 2 and not (target.weighted or target.counted):
         n_second = every_mark = 0
         for i in range(len(rows)):
-            n_second += marks[row_of(rows[i])]
-            every_mark |= marks[row_of(rows[i])]
+            mark = int(marks[row_of(rows[i])])
+            n_second += mark
+            every_mark |= mark
         if every_mark < 2:
             weights[0], weights[1] = len(rows) - n_second, n_second
             return int(2 * n_second > len(rows))
