@@ -201,3 +201,11 @@ def test_four_rows_of_frequencies_are_divided_case_by_case():
     assert explorer.tree.n_leaves == 2
     assert (explorer.rows(0)["f"] + explorer.rows(0, "test")["f"]).equals(frame["f"])
     assert TreeExplorer(frame, "y", frequency="f", **UNPRUNED).rules()["p_1"].tolist() == [0.2, 0.8]
+
+
+def test_notices_name_every_respelling_and_the_cure_for_dates_as_text():
+    days = pd.date_range("2024-01-01", periods=60).strftime("%Y-%m-%d")
+    frame = pd.DataFrame({"day": days, "k": ["Ab", "ab ", "St.", "St"] * 15, "y": [0, 1] * 30})
+    left_out, respelled, *_ = TreeExplorer(frame, "y", grow=False).notices
+    assert "'day'" in left_out and "pd.to_datetime" in left_out
+    assert "'Ab', 'ab ', 'St', 'St.'" in respelled

@@ -126,12 +126,12 @@ def read_outcome(
 
 
 def respellings(levels: list[Any] | tuple[Any, ...]) -> list[str]:
-    """The first set of levels that differ only in case, spacing, Unicode form or a full stop."""
+    """The levels that differ from another only in case, spacing, Unicode form or a full stop."""
     spellings: dict[str, list[str]] = {}
     for level in levels:
         if isinstance(level, str):
             spellings.setdefault(_gist(level), []).append(level)
-    return next((sorted(group) for group in spellings.values() if len(group) > 1), [])
+    return [level for group in spellings.values() if len(group) > 1 for level in sorted(group)]
 
 
 def _gist(text: str) -> str:

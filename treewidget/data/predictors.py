@@ -62,10 +62,12 @@ def read_predictors(
     kept: list[Variable] = []
     for position, variable in enumerate(variables):
         named = chosen_by_name or variable.name in categorical or variable.name in known
+        has_dates = variable.nominal and holds_dates([str(each) for each in variable.levels[:20]])
         if not named and _is_identifier(variable, values[position, :n]):
+            cure = "Convert it with pd.to_datetime" if has_dates else "Name it in features="
             notices.append(
                 f"Left out {variable.name!r}, which differs in every row, like an id. "
-                "Name it in features= to keep it."
+                f"{cure} to keep it."
             )
             continue
         if len(variable.levels) > MAX_LEVELS:
@@ -78,11 +80,7 @@ def read_predictors(
                 f"{variable.name!r} holds numbers as text, and is read as numbers. Name it in "
                 "categorical= if they are labels."
             )
-        elif (
-            variable.nominal
-            and not named
-            and holds_dates([str(each) for each in variable.levels[:20]])
-        ):
+        elif has_dates and not named:
             notices.append(
                 f"{variable.name!r} holds dates as text, so they are levels with no order. "
                 "Convert it with pd.to_datetime."
