@@ -143,7 +143,8 @@ class Reading:
     def pruning_sequence(self) -> pd.DataFrame:
         """The subtrees of the automatic tree, from the root alone up. Costs are relative to it.
 
-        Columns: leaves, alpha, train_cost, cv_cost, cv_se, test_cost, selected.
+        Columns: leaves, alpha, train_cost, cv_cost, cv_se, test_cost, and `selected` for the
+        one that the tree was, before any edits by hand.
         """
         state = self._state
         fit = state.study.automatic or self._waiting(state.study.fit)

@@ -11,7 +11,7 @@ from ..parallel import Job, in_background
 
 Result = TypeVar("Result")
 
-COMPILING = "Compiling the tree engine for this machine. This happens only once, and is then cached"
+COMPILING = "Compiling the tree engine for this machine. Each part compiles only once"
 TICK_SECONDS = 0.1  # Jupyter drops messages that come much faster.
 _QUIET_TICKS = 5
 
