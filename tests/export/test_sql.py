@@ -138,3 +138,16 @@ def test_new_columns_never_clash():
     assert "node" in explorer.scored_data()
     with pytest.raises(OptionError, match="dialect"):
         explorer.tree.to_sql(dialect="excel", prefix="t")
+
+
+def test_a_blend_of_many_classes_leaves_out_its_zeros_and_has_a_limit(monkeypatch):
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame(random.normal(size=(200, 2)), columns=["a", "b"])
+    frame = rows.assign(y=pd.qcut(rows["a"] + rows["b"], 20, labels=False).map("k{}".format))
+    tree = TreeExplorer(frame, "y", method="c45").tree
+    query, rows = tree.to_sql(), rows.mask(random.random(rows.shape) < 0.3)
+    assert_same_answers(in_duckdb(query, rows), tree, rows)
+    assert query.count(" ELSE 0 END") < 20 * tree.n_leaves / 2
+    monkeypatch.setattr("treewidget.export.blending._MOST_CHARACTERS", 1000)
+    with pytest.raises(OptionError, match='missing="side"'):
+        tree.to_sql()

@@ -89,3 +89,12 @@ def test_no_deeper_rule_mentions_a_grade_that_was_split_off():
 def test_linear_and_blended_rules_read_plainly():
     rule = mixed_explorer().rules()["rule"][1]
     assert rule.startswith('a < 10 and 0.8·a − b "in" ≥ 3') and "blended" in rule
+
+
+@pytest.mark.parametrize("variable", ["k", "x"])
+def test_rules_say_that_a_level_without_a_branch_is_blended(variable):
+    frame = pd.DataFrame({"x": range(60), "k": list("ab" * 20 + "c" * 20), "y": [0, 1] * 30})
+    explorer = TreeExplorer(frame, "y", missing="fractional", grow=False, test=None)
+    low, _ = explorer.split(0, "x", at=40)
+    explorer.split(low, variable, **({"groups": [["a"], ["b"]]} if variable == "k" else {"at": 9}))
+    assert explorer.rules()["rule"].str.contains("blended").all() == (variable == "k")

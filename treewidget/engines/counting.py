@@ -9,8 +9,9 @@ import pandas as pd
 from ..data.dataset import Dataset
 from ..data.lazy import Lazy
 from ..evaluate.drift import Scored
+from ..export.blending import blended_estimates
 from ..export.scores import prepared
-from ..export.sql import DIVIDED, blended_estimates, leaf_of_row, look_up_leaves
+from ..export.sql import DIVIDED, leaf_of_row, look_up_leaves
 from ..kernels.records import MEAN, MEDIAN, WEIGHT, Floats, Ints
 from ..learn.options import Options
 from ..model.model import Model

@@ -5,7 +5,7 @@ Its size is linear in the tree's, and it nests no deeper than the strictest engi
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Sequence
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -15,13 +15,12 @@ from ..model.model import Model
 from ..model.predictor import Predictor
 from ..rules.conditions import Condition, variables_in
 from ..rules.paths import branch_condition, undecided_condition
+from .blending import blended_estimates
 from .names import new_names
-from .sql_writer import Sql
+from .sql_writer import FAN_OUT, MOST_NESTED, Sql
 
-_MOST_NESTED = 8  # SQL Server stops at 10 CASEs, and an older SQLite's parser soon after.
 _DEEPEST_PLAIN = 32
 _SHORT_CASE = 40  # In nodes.
-_FAN_OUT = 16
 _MOST_SPARSE = 8  # Ids per leaf, in a list that is indexed by them.
 DIVIDED = -1  # In place of a leaf, for a row that goes down several branches.
 
@@ -115,7 +114,7 @@ def leaf_of_row(model: Model, sql: Sql, top: int = 0, mark_divided: bool = False
     structure = model.structure
     sizes = structure.nodes["end"] - np.arange(len(structure))
     per_case = (
-        -(-len(structure).bit_length() // _MOST_NESTED) if len(structure) > 1 << _MOST_NESTED else 1
+        -(-len(structure).bit_length() // MOST_NESTED) if len(structure) > 1 << MOST_NESTED else 1
     )
 
     # An engine that we run it in nests freely. There the branch of the gaps is left to ELSE.
@@ -157,7 +156,7 @@ def leaf_of_row(model: Model, sql: Sql, top: int = 0, mark_divided: bool = False
 def look_up_leaves(model: Model, sql: Sql, key: str, values: list[str]) -> str:
     """`values` are by leaf, and `key` holds a leaf's id."""
     ids = model.structure.ids[model.structure.leaves]
-    if sql.dialect.pick and _MOST_SPARSE * len(ids) > ids.max() > 2 * _FAN_OUT:
+    if sql.dialect.pick and _MOST_SPARSE * len(ids) > ids.max() > 2 * FAN_OUT:
         by_id = np.full(ids.max() + 1, values[0], object)
         by_id[ids] = values
         return sql.dialect.pick.format(", ".join(by_id), key)
@@ -166,13 +165,13 @@ def look_up_leaves(model: Model, sql: Sql, key: str, values: list[str]) -> str:
 
 
 def _look_up(key: str, ids: list[int], values: list[str]) -> str:
-    if 1 < len(ids) <= 2 * _FAN_OUT:
+    if 1 < len(ids) <= 2 * FAN_OUT:
         arms = " ".join(f"WHEN {id_} THEN {value}" for id_, value in zip(ids, values, strict=True))
         return f"CASE {key} {arms} END"
     return search_between(key, list(map(str, ids[1:])), values)
 
 
-def search_between(key: str, cutoffs: list[str], values: list[str], ways: int = _FAN_OUT) -> str:
+def search_between(key: str, cutoffs: list[str], values: list[str], ways: int = FAN_OUT) -> str:
     """The value of the band that holds the key, by a search that does not try every cutoff."""
     if not cutoffs:
         return values[0]
@@ -186,49 +185,6 @@ def search_between(key: str, cutoffs: list[str], values: list[str], ways: int = 
             else f" ELSE {inner}"
         )
     return f"CASE{arms} END\n"
-
-
-def blended_estimates(model: Model, sql: Sql) -> list[str]:
-    return list(map(_Blend(model, sql).of, range(model.estimates.shape[1])))
-
-
-class _Blend:
-    """An estimate as the sum, over the branches, of the row's share there times their estimates."""
-
-    def __init__(self, model: Model, sql: Sql) -> None:
-        self._model, self._sql = model, sql
-        self._per_bracket = int(model.structure.nodes["depth"].max()) // _MOST_NESTED + 1
-        self._shares = cache(self._write_shares)
-
-    def of(self, k: int, top: int = 0) -> str:
-        structure, products = self._model.structure, []
-        stack: list[tuple[int, tuple[str, ...]]] = [(top, ())]
-        while stack:
-            at, factors = stack.pop()
-            if structure.is_leaf[at]:
-                products.append(
-                    " * ".join([*factors, self._sql.double(self._model.estimates[at, k])])
-                )
-            elif len(factors) == self._per_bracket:
-                products.append(" * ".join([*factors, f"({self.of(k, at)})"]))
-            else:
-                stack += [(child, (*factors, share)) for child, share in self._shares(at)]
-        while len(products) > _FAN_OUT:  # One long sum is a deep expression too.
-            products = [
-                f"({' + '.join(products[i : i + _FAN_OUT])})"
-                for i in range(0, len(products), _FAN_OUT)
-            ]
-        return "\n  + ".join(products)
-
-    def _write_shares(self, at: int) -> list[tuple[int, str]]:
-        model, sql, found = self._model, self._sql, []
-        split = model.structure.split(at)
-        divided = split.divides and sql.write(undecided_condition(split, model.variables))
-        for branch, child in enumerate(model.structure.children(at)):
-            taken = sql.write(branch_condition(split, branch, model.variables))
-            part = f"WHEN {divided} THEN {sql.double(split.shares[branch])} " if divided else ""
-            found.append((child, f"CASE {part}WHEN {taken} THEN 1 ELSE 0 END"))
-        return found[::-1]
 
 
 def _cheapest(model: Model, sql: Sql, chances: list[str]) -> str:

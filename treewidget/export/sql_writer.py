@@ -16,6 +16,8 @@ from ..rules.conditions import Condition, Levels
 from .dialects import DIALECTS, dialect_named
 from .writer import ConditionWriter
 
+MOST_NESTED = 8  # SQL Server stops at 10 CASEs, and an older SQLite's parser soon after.
+FAN_OUT = 16
 _READABLE = DIALECTS["duckdb"]._replace(number="{}", text="{}")
 
 

@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from ..kernels.records import CASES, CLASSES, CRITERIA, MEAN, METHODS, NONE, QUEST, WEIGHT, Floats
 from ..model.model import Model
 from ..model.predictor import Predictor
-from ..rules.paths import decided, narrowed, walk
+from ..rules.conditions import NEVER
+from ..rules.paths import decided, narrowed, undecided_condition, walk
 from .english import English
 from .sql_writer import Sql
 
-BLENDED = " (rows with gaps are blended with other leaves)"
+BLENDED = " (rows with gaps or unlisted values are blended with other leaves)"
 
 
 def counts(cases: Floats) -> NDArray[Any]:
@@ -60,16 +61,26 @@ def nodes_table(model: Model) -> pd.DataFrame:
     )
 
 
+def _blends_known_values(model: Model) -> bool:
+    """Gaps, or a level or special code that a fractional split has no branch for."""
+    structure = model.structure
+    splits = map(structure.split, np.flatnonzero(~structure.is_leaf).tolist())
+    return structure.blends and any(
+        split.divides and undecided_condition(split, model.variables, as_seen=True) != NEVER
+        for split in splits
+    )
+
+
 def rules_table(model: Model) -> pd.DataFrame:
     structure, leaves = model.structure, model.structure.leaves
     texts = [
         [writer.write(whole) for at, _, whole in walk(model, as_seen) if structure.is_leaf[at]]
         for writer, as_seen in ((English(model.variables), True), (Sql(model.variables), False))
     ]
-    has_gaps = any(model.variables[each].has_missing for each in structure.used_variables())
+    caveat = BLENDED if _blends_known_values(model) else ""
     columns: dict[str, Any] = {
         "node": structure.ids[leaves],
-        "rule": [text + (BLENDED if structure.blends and has_gaps else "") for text in texts[0]],
+        "rule": [text + caveat for text in texts[0]],
         "sql": texts[1],
         "prediction": model.predictions[leaves],
         "n_train": counts(model.train[leaves, CASES]),

@@ -32,9 +32,11 @@ def branch_condition(
     return otherwise
 
 
-def undecided_condition(split: Split, variables: Sequence[Variable]) -> Condition:
+def undecided_condition(
+    split: Split, variables: Sequence[Variable], as_seen: bool = False
+) -> Condition:
     """The rows that none of a split's tests decides."""
-    return all_of(*(_undecided(test, variables, as_seen=False) for test in split.tests))
+    return all_of(*(_undecided(test, variables, as_seen) for test in split.tests))
 
 
 def decided(
