@@ -7,6 +7,7 @@ import pytest
 from tests.oracles import rows_by_node, weakest_link_sequence
 from tests.tables import PREDICTORS, UNPRUNED, credit, random_table
 from treewidget import TreeExplorer
+from treewidget.learn.pruning import cut_down
 
 SMALL = {"features": PREDICTORS, "min_samples_split": 6, "min_samples_leaf": 2, "weights": "w"}
 COSTS = {"c0": 3.0, ("c1", "c2"): 0.5}
@@ -142,3 +143,11 @@ def test_no_pruning_shows_the_maximal_tree():
         TreeExplorer(frame, "Status", pruning="none", test=None).tree
         == TreeExplorer(frame, "Status", **UNPRUNED).tree
     )
+
+
+def test_an_empty_node_does_not_upset_cutting_a_tree_down():
+    explorer = TreeExplorer(credit(), "Status", **UNPRUNED)
+    whole = cut_down(explorer.tree._model, 20)
+    explorer.split(explorer.rules()["node"].iloc[0], "Age", at=-1)
+    cut = cut_down(explorer.tree._model, 20)
+    assert np.array_equal(cut.structure.ids, whole.structure.ids) and whole.n_leaves > 10

@@ -312,6 +312,17 @@ def test_the_log_says_which_splits_still_stand(explorer):
     assert not explorer.edit_log()["stands"].any()
 
 
+def test_fewer_branches_do_not_drop_a_lock_or_a_hand_split_unsaid(explorer):
+    *_, oldest = explorer.split(0, "Age", at=[25, 60])
+    explorer.split(oldest, "Amount", at=1000)
+    explorer.lock(oldest)
+    with pytest.raises(OptionError, match=f"node {oldest}, which is locked"):
+        explorer.split(0, "Age", at=40, keep=True)
+    explorer.unlock(oldest)
+    explorer.split(0, "Age", at=40, keep=True)
+    assert "went with an old branch" in explorer.notices[-1]
+
+
 def test_the_log_tells_like_splits_apart(explorer):
     sides = explorer.split(0, "Records")
     for node in sides:

@@ -36,9 +36,6 @@ def doubts(
     for variable, column, leaks in zip(variables, values, smooth, strict=True):
         if leaks:
             yield f"{variable.name!r} all but gives the target away, so it may be a leak."
-        if (
-            variable.kind == "number"
-            and column[1] - column[0] == 1
-            and np.all(np.diff(column) == 1)
-        ):
+        rises_by_one = variable.kind == "number" and column[1] == column[0] + 1 != column[0]
+        if rises_by_one and np.array_equal(column[1:], column[:-1] + 1):
             yield f"{variable.name!r} looks like a row counter. Leave it out with exclude= if so."

@@ -145,7 +145,7 @@ def _effort(spans: Records) -> float:
 def with_usual_gains(model: Model, problem: Problem) -> Model:
     """Importance adds gains up, so all must be falls in the tree's own impurity."""
     objective, totals, structure = model.objective, model.train, model.structure
-    losses = objective.risks(model.evidence) * (totals[:, records.WEIGHT] > 0)
+    losses = model.risks
     if objective.n_classes:
         masses = model.evidence[:, records.CLASSES :] * objective.search_multipliers(
             objective.criterion

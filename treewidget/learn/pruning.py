@@ -26,7 +26,7 @@ class Subtrees:
 
 
 def weakest_links(model: Model) -> Subtrees:
-    structure, risks = model.structure, model.objective.risks(model.train)
+    structure, risks = model.structure, model.risks
     alphas = np.zeros(len(structure))
     pruning.collapse_alphas(structure.parents, risks, np.empty(len(alphas), pruning.LINK), alphas)
     splits = np.flatnonzero(alphas > 0)

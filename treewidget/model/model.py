@@ -158,6 +158,11 @@ class Model(Predictor):
             numbers[at : self.structure.end(at)] = number
         return np.array(["", *self.labels], object)[numbers] if len(own) else None
 
+    @property
+    def risks(self) -> Floats:
+        """By position: its summed training loss as a leaf. An empty node has none."""
+        return np.asarray(self.objective.risks(self.evidence) * (self.train[:, WEIGHT] > 0))
+
     def pruned(self, at: int) -> "Model":
         splits = ~self.structure.is_leaf
         splits[at : self.structure.end(at)] = False

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..kernels.records import Bools
+from ..kernels.records import CLASSES, SQUARES, Bools
 from ..learn.fit import fit
 from ..learn.options import NO_DEPTH_LIMIT
 from ..model.model import Model
@@ -36,20 +36,23 @@ def grown_under(
 
     With `depth`, counted from the node, nothing is pruned. With `price`, a leaf must save that.
     """
-    nodes, model = top.structure.nodes, top
+    nodes, model, totals = top.structure.nodes, top, top.train
+    n_present = np.count_nonzero(totals[:, CLASSES:], axis=1)
+    is_pure = n_present < 2 if top.outcome.classes else totals[:, SQUARES] == 0
     for leaf in nodes[at : top.structure.end(at)][
         top.structure.is_leaf[at : top.structure.end(at)]
     ]:
-        here = model.position(leaf["id"])
+        here = top.position(leaf["id"])
         room = max(recipe.limits.max_depth - int(leaf["depth"]), 0)
         last = (
             room
             if depth is None
             else min(depth - int(leaf["depth"] - nodes["depth"][at]), NO_DEPTH_LIMIT)
         )
-        if leaf["locked"] or last <= 0:
+        # Finding a node's rows takes a pass over them all. An engine's totals may be a sample's.
+        if leaf["locked"] or last <= 0 or (is_pure[here] and not study.remote):
             continue
-        search = study.sharp_node(model, here, recipe, job)
+        search = study.sharp_node(top, here, recipe, job)
         if not len(search.train):
             continue
         if here == 0 and depth is None and recipe == study.problem.recipe:
@@ -70,7 +73,7 @@ def grown_under(
         )
         branch = found.member(step)
         if branch.n_leaves > 1:
-            model = model.grafted(here, branch)
+            model = model.grafted(model.position(leaf["id"]), branch)
     return model
 
 

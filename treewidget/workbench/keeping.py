@@ -99,6 +99,9 @@ def with_splits_kept(new: State, old: Model, at: int, job: Job) -> State:
                 "monotone. Prune it first, or split without keep."
             )
         remarks.append("Kept splits that would break monotone were pruned.")
+    below = slice(at + 1, old.structure.end(at))
+    if set(old.structure.ids[below][old.structure.nodes["by_hand"][below]]) - dict(moves).keys():
+        remarks.append("Splits made by hand went with an old branch. Undo brings them back.")
     if n_empty := np.count_nonzero(model.train[at : model.structure.end(at), CASES] == 0):
         remarks.append(f"{n_empty} of the nodes below are now empty.")
     moves += [(node, node) for made in new.hand_splits for node in made.nodes]
@@ -139,6 +142,8 @@ def _with_old_splits(
             before[int(np.argmax([part.cases @ mask[part.rows] for mask in rows]))]
             for part in parts
         ]
+    for dropped in set(before).difference(donors):
+        refuse_locked(old, dropped, old.structure.end(dropped))
     for node, donor in zip(new.structure.ids[after], donors, strict=True):
         here = new.position(node)
         search = study.node(new, here)

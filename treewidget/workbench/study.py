@@ -12,7 +12,7 @@ from ..data.dataset import Dataset
 from ..data.frames import as_frame
 from ..data.reading import read_dataset
 from ..data.sampling import NO_ROWS, Sample
-from ..engines.remote import Remote, Way
+from ..engines.remote import Remote
 from ..engines.tables import open_large
 from ..evaluate.segments import Kpi, read_kpis
 from ..learn.fit import Fit, fit
@@ -109,9 +109,10 @@ class Study:
         self, model: Model, at: int, recipe: Recipe | None, job: Job | None
     ) -> NodeSearch:
         """Where a sample is thin, on the node's own rows. With a `job` it waits for them."""
-        sampled, way = self.node(model, at, recipe), _way_to(model, at)
+        sampled = self.node(model, at, recipe)
         if not (self.remote and self.remote.is_thin(sampled.train, self.data)):
             return sampled
+        way = model.structure.way_to(at)
         own = (
             self.remote.fetch(self.problem, model, at, way, job)
             if job
@@ -123,7 +124,7 @@ class Study:
         """The last few are kept: a user asks many things of one node."""
         low, high = bounds(model, at, problem.constraints.directions)
         recipe = replace(recipe or problem.recipe, low=low, high=high)
-        key = problem, recipe, _way_to(model, at)
+        key = problem, recipe, model.structure.way_to(at)
         with self._lock:
             search = self._searches.pop(key, None)
         if search is None:
@@ -152,10 +153,3 @@ class Study:
         if frequency is not None:
             frame[frequency] = pd.Series(sample.cases).astype(frame[frequency].dtype).array
         return frame
-
-
-def _way_to(model: Model, at: int) -> Way:
-    """What leads to a node is what identifies its rows, whichever tree it is in."""
-    structure = model.structure
-    steps = itertools.pairwise(structure.path(at))
-    return tuple((structure.split(a), int(structure.nodes["branch"][b])) for a, b in steps)
