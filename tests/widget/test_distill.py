@@ -5,7 +5,7 @@ from sklearn.linear_model import LinearRegression
 
 from tests.mixed import mixed_table
 from tests.tables import credit
-from treewidget import EnsembleClassifier, OptionError, TreeExplorer, distill
+from treewidget import EnsembleClassifier, OptionError, TreeExplorer, TreeRegressor, distill
 
 
 @pytest.mark.parametrize("method", ["cart", "significance"])
@@ -53,3 +53,9 @@ def test_an_id_is_no_predictor_although_its_rows_are_copied():
     frame = pd.DataFrame({"x": np.arange(200), "id": [f"c{i}" for i in range(200)]})
     explorer = distill(lambda rows: rows["x"] % 50 > 20, frame, n_samples=2000)
     assert list(explorer.importance()["variable"]) == ["x"]
+
+
+def test_our_own_model_of_an_array_reads_a_frame_by_position():
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 2)), columns=["a", "b"])
+    model = TreeRegressor(max_depth=2).fit(rows.to_numpy(), rows["b"])
+    assert distill(model, rows, n_samples=600).fidelity > 0.9

@@ -323,6 +323,24 @@ def test_fewer_branches_do_not_drop_a_lock_or_a_hand_split_unsaid(explorer):
     assert "went with an old branch" in explorer.notices[-1]
 
 
+def test_kept_labels_stay_on_their_variable_and_any_loss_is_told(explorer):
+    bands = explorer.split(0, "Age", at=[22, 40])
+    for node, text in zip(bands, ["decline", "refer", "accept"], strict=True):
+        explorer.label(node, text)
+    explorer.split(0, "Age", at=40, keep=True)
+    assert explorer.rules()["label"].tolist() == ["refer", "accept"]
+    assert "'decline' are gone" in explorer.notices[-1]
+    explorer.split(0, "Records", keep=True)
+    assert "label" not in explorer.rules() and "'accept', 'refer' are gone" in explorer.notices[-1]
+
+
+def test_a_locked_cutoff_cannot_become_categories(explorer):
+    explorer.split(0, "Time", at=30)
+    explorer.lock(0)
+    with pytest.raises(OptionError, match="categorical names 'Time'"):
+        explorer.configure(categorical=["Time"])
+
+
 def test_the_log_tells_like_splits_apart(explorer):
     sides = explorer.split(0, "Records")
     for node in sides:

@@ -57,7 +57,8 @@ class Outcome:
         responses = self.encode(column)
         if self.classes and len(strangers := column[np.isnan(responses)].dropna().unique()):
             raise DataError(
-                f"The target {self.name!r} has classes that the tree does not: {some(strangers)}."
+                f"The target {self.name!r} has classes that the tree does not: "
+                f"{some(strangers.tolist())}."
             )
         return responses
 

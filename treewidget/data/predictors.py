@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..errors import DataError, some
+from ..errors import DataError, OptionError, some
 from ..kernels.records import Floats
 from ..parallel import Job
 from .dataset import DataOptions
@@ -48,6 +48,11 @@ def read_predictors(
         earlier = known.get(names[position])
         if earlier is None:
             variable, values[position, :n] = read_variable(first, first.name in categorical)
+        elif first.name in categorical and not earlier.has_levels:
+            raise OptionError(
+                f"categorical names {first.name!r}, but the given tree, or a locked node, splits "
+                "it at a cutoff. Do without one of them."
+            )
         else:  # Its levels keep their codes, and new ones follow.
             new = in_order(factorize(first)[1], first) if earlier.nominal else []
             earlier.encode(first)  # Refuses another type.

@@ -59,6 +59,11 @@ class Population:
         )
 
     @property
+    def has_amounts(self) -> bool:
+        is_number = self._target_type in ("float", "number")
+        return is_number and not (self.has_strata or self.options.has_classes)
+
+    @property
     def _target_type(self) -> str:
         return self.table.rows.types[str(self.options.target)]
 

@@ -88,9 +88,9 @@ class Remote:
         test = second[0].frame if second else options.test
         test = first.is_test if isinstance(test, numbers.Real) else test
         expansions = np.concatenate([each.expansions for each in drawn])
-        data = read_dataset(
-            frame, replace(options, test=test), options.has_classes, known, job, expansions
-        )
+        # A sample of amounts that are mostly zero can look like classes.
+        has_classes = False if populations[0].has_amounts else options.has_classes
+        data = read_dataset(frame, replace(options, test=test), has_classes, known, job, expansions)
         return remote, remote._described(data, drawn, job)
 
     def _described(self, data: Dataset, drawn: list[Drawn], job: Job) -> Dataset:

@@ -114,7 +114,9 @@ def _without_unread(model: Any, frame: pd.DataFrame, options: dict[str, Any]) ->
         if kind_of(column) == "category" and column.nunique() == column.count() >= MIN_ROWS_FOR_ID
     ]
     if isinstance(own := getattr(model, "_model", None), Predictor):
-        unread += list(frame.columns.difference([each.name for each in own.variables], sort=False))
+        read = [each.name for each in own.variables]
+        if not read or frame.columns.isin(read).any():  # Else it goes by position.
+            unread += list(frame.columns.difference(read, sort=False))
     given = Options(None).changed({"exclude": options.get("exclude")}).exclude or ()
     return options if options.get("features") else options | {"exclude": [*given, *unread]}
 

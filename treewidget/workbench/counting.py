@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..engines.counting import absolute_errors, recount
+from ..errors import OptionError
 from ..evaluate.metrics import metrics_table
 from ..kernels.records import CASES
 from ..learn.constraints import enforced
@@ -13,6 +14,7 @@ from ..learn.growth import with_usual_gains
 from ..model.model import Model
 from ..parallel import Job
 from ..rules.monotony import breach
+from .keeping import minding_labels, minding_log, n_held
 from .state import State, estimated
 from .study import Study
 
@@ -22,7 +24,10 @@ _DIVIDED = (
 _BLENDED = (
     "Rows with gaps are divided among branches, so the metrics are estimates from the leaves."
 )
-_MEDIANS = "Medians and absolute deviations are estimates from the sample."
+_MEDIANS = (
+    "Medians and absolute deviations are estimates from the sample. "
+    "A node with no row in it has its mean."
+)
 _KPIS = "The kpis are estimates from the sample."
 _CHANGED = "The table has changed since it was sampled. The counts are of it as it is now."
 _MONOTONE = "Splits that break monotone on the whole table were pruned."
@@ -45,19 +50,27 @@ def counted(state: State, job: Job) -> State:
     monotone = _kept_monotone(exact, study)
     n_cases = exact.train[0, CASES] + exact.test[0, CASES]
     caveats = {_MEDIANS: model.objective.by_median, _KPIS: study.kpis, _BLENDED: is_divided}
+    new = replace(state, model=with_usual_gains(monotone, study.problem))
+    if monotone is not exact:
+        new = minding_log(state, minding_labels(state, new, "prune"))
     remarks = {
-        state.remark: state.remark,
+        new.remark: new.remark,
         _MONOTONE: monotone is not exact,
         _CHANGED: abs(n_cases - study.remote.n_cases) > 0.5,
     }
     return replace(
-        state,
-        model=with_usual_gains(monotone, study.problem),
+        new,
         uncounted=None,
         caveat=_those_that_hold(caveats),
         blended=is_divided,
         remark=_those_that_hold(remarks),
     )
+
+
+def refuse_late_breach(estimate: State, exact: State) -> None:
+    """Only the engine's counts may show that a split by hand breaks `monotone`."""
+    if n_held(exact.model) < n_held(estimate.model):
+        raise OptionError("That would break monotone on the whole table, though not in the sample.")
 
 
 def _those_that_hold(sentences: dict[str, object]) -> str:

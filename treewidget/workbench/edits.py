@@ -16,6 +16,7 @@ from ..learn.growth import with_usual_gains
 from ..learn.options import Options, check_number
 from ..learn.stakes import stakes_of
 from ..model.model import Model
+from ..model.splits import Split
 from ..model.structure import Structure
 from ..parallel import Job
 from ..search.node import NodeSearch
@@ -38,8 +39,9 @@ def apply(state: State, call: Call, job: Job) -> State:
     if new.model is state.model:
         return new
     new = minding_log(state, minding_labels(state, new, call.name))
-    if call.name in ("split", "grow", "select_subtree", "configure") or state.uncounted is not None:
-        is_local = state.uncounted is None and call.name in ("split", "grow")
+    is_stale = state.uncounted is not None or (state.blended and not new.model.structure.blends)
+    if is_stale or call.name in ("split", "grow", "select_subtree", "configure"):
+        is_local = not is_stale and call.name in ("split", "grow")
         new = estimated(new, call.arguments["node"] if is_local else 0)
     return replace(new, calls=(*state.calls, call.recorded(new.study.data.source.index)))
 
@@ -97,7 +99,11 @@ def replace_split(
     at = state.model.position(node)
     wanted, recipe = SplitRequest(**request), state.study.recipe(criterion, method)
     search = search_for(wanted, state, at, recipe, job if waits else None)
-    branch = search.count(Structure.stump(resolve(wanted, search, job)), job)
+    return with_split(state, at, resolve(wanted, search, job), search, job)
+
+
+def with_split(state: State, at: int, made: Split, search: NodeSearch, job: Job) -> State:
+    branch = search.count(Structure.stump(made), job)
     return replace(state, model=state.model.grafted(at, branch), edited=True, remark="")
 
 
@@ -119,15 +125,15 @@ def split(
     at, old = state.model.position(node), state.model
     refuse_locked(old, at, at + 1 if keep else old.structure.end(at))
     new = replace_split(state, job, node, **request)
+    made = HandSplit(state, new.model.structure.split(at), int(node), note, (int(node),))
     if keep:
         new = with_splits_kept(new, old, at, job)
     elif old.structure.nodes["by_hand"][at + 1 : old.structure.end(at)].any():
         new = replace(
             new, remark="This replaced splits that were made by hand. Undo brings them back."
         )
-    call = Call.of("split", node=node, **request, note=note or None).recorded()
-    earlier = (replace(made, nodes=tuple(set(made.nodes) - {node})) for made in new.hand_splits)
-    return replace(new, hand_splits=(*earlier, HandSplit(state, call, (node,))))
+    earlier = (replace(each, nodes=tuple(set(each.nodes) - {node})) for each in new.hand_splits)
+    return replace(new, hand_splits=(*earlier, made))
 
 
 def grow(
@@ -238,7 +244,8 @@ def configure(state: State, job: Job, /, **changes: Any) -> State:
         model = grown_under(model, study, study.problem.recipe, job) if options.grow else model
         remark = "The locked splits stay, and the rest is grown again."
         return replace(state, study=study, model=model, step=None, edited=True, remark=remark)
-    remark = "The new tree replaced your edits. Undo brings them back." if state.edited else ""
+    loses = state.edited or locked.any()
+    remark = "The new tree replaced your edits. Undo brings them back." if loses else ""
     log = tuple(replace(made, nodes=()) for made in state.hand_splits)
     return replace(start(study, job), remark=remark, hand_splits=log)
 

@@ -36,10 +36,10 @@ def _labelled_by_rule(old: State, new: State) -> tuple[Model, set[str]]:
             here = children[branch] if branch < len(children) else here
         own = model.structure.nodes["label"][here]
         is_twin = new.rule(model.structure.ids[here]) == old.rule(before.ids[at])
-        if not (is_twin and _same_target(old, new)) or (own and model.labels[own - 1] != text):
-            lost.add(text)
-        elif not own:
+        if is_twin and not own and _same_target(old, new):
             model = model.labelled(here, text)
+        elif not (is_twin and own and model.labels[own - 1] == text):
+            lost.add(text)
     return model, lost
 
 
@@ -52,10 +52,11 @@ def _labelled_by_id(earlier: State, new: State) -> tuple[Model, set[str]]:
     lost: set[str] = set()
     for at in np.unique(before.parents[gone & ~gone[before.parents]]).tolist():
         here, below = model.position(before.ids[at]), slice(at, before.end(at))
-        if model.structure.nodes["label"][here + 1 : model.structure.end(here)].any():
-            continue  # The splits below were kept, with their labels.
         texts = set(old.label_texts[below][before.is_leaf[below]])
-        if len(texts) == 1 and texts != {old.label_texts[at]}:
+        numbers = set(model.structure.nodes["label"][here + 1 : model.structure.end(here)]) - {0}
+        if kept := {model.labels[number - 1] for number in numbers}:  # With the splits below.
+            lost |= texts - kept - {old.label_texts[at], ""}
+        elif len(texts) == 1 and texts != {old.label_texts[at]}:
             model = model.labelled(here, *texts)
         else:
             lost |= texts - {old.label_texts[at], ""}
@@ -93,7 +94,7 @@ def with_splits_kept(new: State, old: Model, at: int, job: Job) -> State:
         refuse_breach(new.model, study)
         whole = model
         model, moves = _with_old_splits(new.model, old, at, study, job, monotone=True)
-        if _n_held(model) < _n_held(whole):
+        if n_held(model) < n_held(whole):
             raise OptionError(
                 "Under this split, a kept split that is locked or made by hand would break "
                 "monotone. Prune it first, or split without keep."
@@ -108,7 +109,7 @@ def with_splits_kept(new: State, old: Model, at: int, job: Job) -> State:
     return _with_log_moved(replace(new, model=model, remark=" ".join(remarks)), moves)
 
 
-def _n_held(model: Model) -> int:
+def n_held(model: Model) -> int:
     return int(model.structure.nodes["locked"].sum() + model.structure.nodes["by_hand"].sum())
 
 
@@ -142,6 +143,8 @@ def _with_old_splits(
             before[int(np.argmax([part.cases @ mask[part.rows] for mask in rows]))]
             for part in parts
         ]
+    # A branch's label says nothing of the branch in its place on another variable.
+    is_same_subject = len({each.structure.split(at).test.variables for each in (old, new)}) == 1
     for dropped in set(before).difference(donors):
         refuse_locked(old, dropped, old.structure.end(dropped))
     for node, donor in zip(new.structure.ids[after], donors, strict=True):
@@ -156,9 +159,8 @@ def _with_old_splits(
             constraints = study.problem.constraints._replace(min_positives=0)
             branch = enforced(branch, constraints, search.recipe.low, search.recipe.high)
         new = new.grafted(here, branch)
-        new = new.annotated(
-            here, **{name: old.structure.nodes[name][donor] for name in ("locked", "label")}
-        )
+        locked, label = old.structure.nodes[["locked", "label"]][donor].item()
+        new = new.annotated(here, locked=locked, label=label if is_same_subject else 0)
         by_hand = np.flatnonzero(branch.structure.nodes["by_hand"])
         ids = branch.structure.ids[by_hand].tolist(), new.structure.ids[here + by_hand].tolist()
         moves += zip(*ids, strict=True)

@@ -8,9 +8,10 @@ import pandas as pd
 from ..errors import OptionError
 from ..evaluate.price import price_table
 from ..export.english import English
+from ..parallel import Job
 from . import edits
 from .script import Call
-from .state import State
+from .state import HandSplit, State
 
 _LOG_COLUMNS = ["node", "rule", "split", "alternative", "note", "stands"]
 
@@ -18,36 +19,40 @@ _LOG_COLUMNS = ["node", "rule", "split", "alternative", "note", "stands"]
 def price_of(state: State, call: Call) -> pd.DataFrame:
     if not state.model.has_test:
         raise OptionError("A split is priced on the test rows, and there are none. Set test=.")
-    return _price(*_rivals(state, call))
+    job = state.study.new_job()
+    arguments = {key: value for key, value in call.arguments.items() if key not in ("keep", "note")}
+    mine = edits.replace_split(state, job, waits=False, **arguments)
+    return _price(mine, _automatic(state, call.arguments["node"], job))
 
 
 def edit_log(state: State) -> pd.DataFrame:
     """Worked out when it is asked for, so that making an edit stays quick."""
     for made in state.hand_splits:
-        made.logged.update(made.logged or _log_row(made.before, made.call))
+        made.logged.update(made.logged or _log_row(made))
     rows = [made.logged | {"stands": bool(made.nodes)} for made in state.hand_splits]
     return pd.DataFrame(rows, columns=None if rows else _LOG_COLUMNS)
 
 
-def _log_row(before: State, call: Call) -> dict[str, Any]:
-    node, (mine, other) = call.arguments["node"], _rivals(before, call)
+def _log_row(made: HandSplit) -> dict[str, Any]:
+    before, node, job = made.before, made.node, made.before.study.new_job()
+    at = before.model.position(node)
+    search = before.study.sharp_node(before.model, at, None, None)
+    mine = edits.with_split(before, at, made.split, search, job)
+    other = _automatic(before, node, job)
     row = {"node": node, "rule": before.rule(node), "split": _split_text(mine, node)}
     row["alternative"] = _split_text(other, node)
     if before.model.has_test:
         table = _price(mine, other)
         row |= {f"{name}_{part}": table.at[name, part] for name in table.index for part in table}
-    return row | {"note": call.arguments.get("note", "")}
+    return row | {"note": made.note}
 
 
-def _rivals(state: State, call: Call) -> tuple[State, State]:
-    """The tree with this split and with the automatic one, each with leaves under it."""
-    arguments = {key: value for key, value in call.arguments.items() if key not in ("keep", "note")}
-    job, node = state.study.new_job(), arguments["node"]
-    mine = edits.replace_split(state, job, waits=False, **arguments)
+def _automatic(state: State, node: int, job: Job) -> State:
+    """The tree with the automatic split there, and leaves under it."""
     try:
-        return mine, edits.replace_split(state, job, node, waits=False)
+        return edits.replace_split(state, job, node, waits=False)
     except OptionError:  # Left to itself, growth would stop here.
-        return mine, replace(state, model=state.model.pruned(state.model.position(node)))
+        return replace(state, model=state.model.pruned(state.model.position(node)))
 
 
 def _price(mine: State, other: State) -> pd.DataFrame:

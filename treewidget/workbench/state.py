@@ -13,6 +13,7 @@ from ..kernels.records import CHAID, Floats
 from ..learn.fit import Fit
 from ..learn.methods import pruner_of
 from ..model.model import Model
+from ..model.splits import Split
 from ..rules.paths import path_condition
 from .script import Call
 from .study import Study
@@ -69,7 +70,9 @@ class State:
 @dataclass(frozen=True, eq=False)
 class HandSplit:
     before: State
-    call: Call
+    split: Split
+    node: int
+    note: str
     nodes: tuple[int, ...]  # Where it last stood. Keeping it under a new split can copy it.
     logged: dict[str, Any] = field(default_factory=dict)  # Its row of the log, once it is priced.
 

@@ -14,7 +14,7 @@ from ..export.tree import Tree
 from ..learn.options import Options, check_number
 from ..parallel import Job
 from . import edits
-from .counting import counted, metrics_of
+from .counting import counted, metrics_of, refuse_late_breach
 from .history import History, Listeners
 from .journal import Earlier, Journal
 from .judging import Judging
@@ -196,7 +196,15 @@ class Workbench(Judging):
 
     def _call(self, name: str, **arguments: Any) -> State:
         call = Call.of(name, **arguments)
-        return self._edit(lambda state, job: edits.apply(state, call, job))
+
+        def edit(state: State, job: Job) -> State:
+            estimate = edits.apply(state, call, job)
+            exact = counted(estimate, job)
+            if name == "split":
+                refuse_late_breach(estimate, exact)
+            return exact
+
+        return self._edit(edit)
 
     def _edit(self, edit: Edit) -> State:
         """The new state is whole before it replaces the old, so a failure changes nothing."""
