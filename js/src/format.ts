@@ -24,16 +24,30 @@ export function number(value: number | null | undefined): string {
   return size >= 1000 ? whole(value) : significant(value);
 }
 
+/** The target's values, with the view's decimals if it asks for some. */
+export function amount(value: number | null | undefined, decimals: number | null): string {
+  if (decimals === null) return number(value);
+  const fixed = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
+  return value?.toLocaleString("en-US", fixed) ?? "–";
+}
+
+/** Shorter than the amount that it follows. */
+export function plusOrMinus(spread: number): string {
+  return `± ${spread >= 1e4 && spread < 1e15 ? compact(spread) : number(+spread.toPrecision(3))}`;
+}
+
 /** Weights and fractional splits make counts that are not whole. */
 export function count(value: number | null | undefined): string {
   if (value && Math.abs(value) < 1) return number(value);
   return Math.abs(value ?? 0) < 100 ? tenths(value) : whole(value);
 }
 
-/** One number of decimals for a whole column, enough for three digits of its largest value. */
-export function aligned(largest: number): (value: number | null) => string {
-  const digits = largest > 0 ? Math.max(0, 2 - Math.floor(Math.log10(largest))) : 0;
-  if (digits > 7 || largest >= 1e12) return (value) => value?.toExponential(2) ?? "–";
+/** One number of decimals for a column: three digits of its largest value, and two of its range. */
+export function aligned(largest: number, range = 0): (value: number | null) => string {
+  const after = (size: number, n: number) => Math.max(0, n - 1 - Math.floor(Math.log10(size)));
+  const usual = largest > 0 ? after(largest, 3) : 0;
+  if (usual > 7 || largest >= 1e12) return (value) => value?.toExponential(2) ?? "–";
+  const digits = Math.max(usual, range > 1e-9 * largest ? after(range, 2) : 0);
   return formatter({ minimumFractionDigits: digits, maximumFractionDigits: digits });
 }
 

@@ -61,6 +61,7 @@ export interface View {
   positive: number;
   adjusted: boolean;
   by_median: boolean;
+  decimals: number | null;
   ways: Array<string>;
   weighted: boolean;
   has_test: boolean;

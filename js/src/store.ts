@@ -31,7 +31,7 @@ export class Store {
   readonly way = signal<string | null>(null);
   /** The value that a chosen row meets at each node on its way. */
   readonly trace = signal<ReadonlyMap<number, string>>(new Map());
-  readonly segments = signal<{ share: number | null; profits: Record<number, number | null> }>({
+  readonly segments = signal<{ share: number | null; profits: Record<string, number | null> }>({
     share: null,
     profits: {},
   });

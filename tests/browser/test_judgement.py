@@ -87,3 +87,14 @@ def test_the_models_tab_fills_in_the_background(lab):
     lab.field("Rule set").select_option(label="Best short rule")
     shown = lab.widget.get_by_role("table", name="Rules of the set").locator("td:first-child")
     expect(shown).to_have_text(lab.value("e.challenger('pvm rules').rules()['rule'].tolist()"))
+
+
+def test_profits_stay_with_their_target(lab):
+    lab.open(EXPLORER)
+    lab.tab("Segments")
+    lab.field("Profit of bad").fill("-300")
+    lab.field("Profit of good").fill("100")
+    lab.run('e.configure(target="Home")')
+    expect(lab.field("Profit of ignore")).to_have_value("")
+    lab.run("e.undo()")
+    expect(lab.field("Profit of bad")).to_have_value("-300")

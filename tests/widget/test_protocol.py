@@ -30,6 +30,30 @@ def ask(explorer, name, /, revision=None, **arguments):
     return reply
 
 
+def test_a_split_that_is_locked_from_another_kind_of_tree_can_be_searched():
+    explorer = TreeExplorer(credit(), "Status")
+    explorer.lock(0)
+    explorer.configure(target="Price")
+    assert ask(explorer, "node", node=0, way=None)["result"]["way"] == "squared_error"
+
+
+def test_the_log_has_a_dash_for_a_price_that_was_never_taken():
+    explorer = TreeExplorer(credit(), "Status", grow=False)
+    explorer.split(0, "Age", at=30)
+    explorer.configure(test=None)
+    explorer.split(0, "Age", at=40)
+    _, unpriced = ask(explorer, "validation", paging=FIRST_PAGE)["result"]["edits"]["rows"]
+    assert "nan" not in str(unpriced) and "\u2013" in unpriced
+
+
+def test_cards_tell_apart_amounts_that_vary_only_in_later_digits():
+    frame = pd.DataFrame({"x": range(100), "y": 1013 + np.arange(100) // 50 * 0.4})
+    explorer = TreeExplorer(frame, "y", kind="regression", test=None, cv=None)
+    texts = ["1,013.20", "1,013.00", "1,013.40"]
+    assert [card["prediction"] for card in explorer.view["cards"]] == texts
+    assert "1,013.40 ±" in explorer.tree.to_svg() and "1,013.40" in explorer.tree.to_text()
+
+
 def test_the_typescript_types_are_those_of_the_python_messages():
     written = runpy.run_path(str(ROOT / "js/protocol.py"))["render"]()
     assert (ROOT / "js/src/protocol.ts").read_text() == written, "Run `make protocol`."

@@ -39,7 +39,7 @@ def cards(
     model: Model, positions: Iterable[int], kpis: Mapping[str, Floats] | None = None
 ) -> list[Card]:
     structure, english, classes = model.structure, English(model.variables), model.outcome.classes
-    split_at, found = cache(structure.split), []
+    split_at, decimals, found = cache(structure.split), decimals_of(model), []
     for at in positions:
         node, estimates = structure.nodes[at], model.estimates[at]
         decided = int(model.decisions[at]) if classes else 0
@@ -48,7 +48,9 @@ def cards(
                 id=int(node["id"]),
                 edge=english.edge(split_at(int(node["parent"])), int(node["branch"])) if at else "",
                 flow=float(model.train[at, WEIGHT] / model.train[0, WEIGHT]),
-                prediction=str(classes[decided]) if classes else short_number(estimates[0]),
+                prediction=str(classes[decided])
+                if classes
+                else short_number(estimates[0], decimals),
                 decided=decided,
                 probabilities=estimates.tolist() if classes else [],
                 variable=english.subject(split_at(at).test) if node["n_branches"] else None,
@@ -77,5 +79,15 @@ def _side(model: Model, totals: Floats, decided: int) -> Side:
     return Side(cases=cases, right=None, rate=centre, spread=float(spread))
 
 
-def short_number(value: float) -> str:
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
+def decimals_of(model: Model) -> int | None:
+    """Those that tell amounts apart which vary only in their later digits. Else None."""
+    root = _side(model, model.train[0], 0)
+    centre, spread = abs(root["rate"] or 0), root["spread"] or 0
+    is_narrow = 1e-9 * centre < spread < centre / 100 and 1e-4 <= centre < 1e12
+    return max(1 - math.floor(math.log10(spread)), 0) if is_narrow else None
+
+
+def short_number(value: float, decimals: int | None = None) -> str:
+    if decimals is not None or 1000 <= abs(value) < 1e12:
+        return f"{value:,.{decimals or 0}f}"
+    return f"{value:.4g}"

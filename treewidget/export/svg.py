@@ -7,7 +7,7 @@ import unicodedata
 import numpy as np
 
 from ..model.model import Model
-from .cards import Card, Side, cards, short_number
+from .cards import Card, Side, cards, decimals_of, short_number
 
 _WIDTH, _HEIGHT, _GAP, _DROP, _MARGIN = 164, 88, 14, 50, 12
 _INK, _FAINT, _LINE, _WRONG = "#1c2433", "#5b6577", "#cfd6e2", "#d9453d"
@@ -78,11 +78,11 @@ def _box(model: Model, card: Card, n_hidden: int) -> str:
     ]
     for y, on, side in ((35, "train", card["train"]), (56, "test", card["test"])):
         if side is not None:
-            parts.append(_side(side, y, _COLOURS[on]))
+            parts.append(_side(side, y, _COLOURS[on], decimals_of(model)))
     return "".join(parts)
 
 
-def _side(side: Side, y: int, colour: str) -> str:
+def _side(side: Side, y: int, colour: str, decimals: int | None) -> str:
     drawn = _text(f"{side['cases']:,.0f}", 9, y, 12, "start", colour)
     right = side["right"]
     span = _WIDTH - 18
@@ -91,7 +91,7 @@ def _side(side: Side, y: int, colour: str) -> str:
         drawn += f'<rect x="9" y="{y + 3}" width="{span}" height="3" fill="{_WRONG}"/>'
         drawn += f'<rect x="9" y="{y + 3}" width="{span * right:.1f}" height="3" fill="{_LINE}"/>'
     elif side["rate"] is not None and side["spread"] is not None:
-        summary = f"{short_number(side['rate'])} ± {short_number(side['spread'])}"
+        summary = f"{short_number(side['rate'], decimals)} ± {short_number(side['spread'])}"
         drawn += _text(summary, _WIDTH - 9, y, 18, "end", _FAINT)
     return drawn
 

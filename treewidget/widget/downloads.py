@@ -56,5 +56,7 @@ DOWNLOADS = {
     "rules.csv": Download("Rules (CSV)", lambda order: to_csv(order.tree.rules())),
     "lift.csv": Download("Lift table (CSV)", _lift),
     "scored.csv": Download("Scored data (CSV)", _scored),
-    "edits.py": Download("Edits (Python)", lambda order: script_of(order.state.calls)),
+    "edits.py": Download(
+        "Edits (Python)", lambda order: script_of(order.state.calls) or "# No edits.\n"
+    ),
 }

@@ -100,7 +100,9 @@ def _short_log(state: State) -> pd.DataFrame:
     log = edit_log(state)
     for name in [name.removesuffix("_change") for name in log.columns if name.endswith("_change")]:
         parts = zip(*(log.pop(f"{name}_{part}") for part in ("change", "low", "high")), strict=True)
-        log[name] = [_WITH_INTERVAL.format(*each) for each in parts]
+        log[name] = [
+            "\u2013" if pd.isna(each[0]) else _WITH_INTERVAL.format(*each) for each in parts
+        ]
     log["note"], log["in_the_tree"] = log.pop("note"), np.where(log.pop("stands"), "yes", "no")
     return log.drop(columns="rule").rename(columns=metric_name)
 

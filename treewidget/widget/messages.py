@@ -52,6 +52,7 @@ class View(TypedDict):
     positive: int
     adjusted: bool
     by_median: bool
+    decimals: int | None  # For amounts, where the usual four digits would all be alike.
     ways: list[str]
     weighted: bool
     has_test: bool

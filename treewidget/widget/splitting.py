@@ -21,7 +21,7 @@ from ..workbench.requests import SplitRequest, resolve
 from ..workbench.state import State
 from . import plots
 from .messages import Draft, NodeDetail, Preview, Ranked, Surrogate, VariableDetail
-from .ways import usual_way, way_arguments, way_of
+from .ways import way_arguments, way_of
 
 _POINTS = 400
 _LONGEST_SUMMARY = 200
@@ -38,7 +38,7 @@ def node_detail(state: State, node: int, way: str | None) -> NodeDetail:
     """Unless told otherwise, a node is searched the way that made its split."""
     model, at = state.model, state.model.position(node)
     split = None if model.structure.is_leaf[at] else model.structure.split(at)
-    made = way_of(split.method, split.criterion) if split else usual_way(state.study)
+    made = way_of(split, state.study)
     way = way or made
     english, surrogates = English(model.variables), surrogates_table(model, at)
     study, search = state.study, search_of(state, node, way)

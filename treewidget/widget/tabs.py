@@ -145,12 +145,13 @@ def cell_text(value: Any) -> str | None:
 def rules_page(state: State, paging: Paging) -> Table:
     model, english = state.model, English(state.model.variables)
     leaves, classes, k = model.structure.leaves, model.outcome.classes, model.outcome.positive
+    tested = [model.test[leaves, CASES]] if model.has_test else []
     keys = [
         model.structure.ids[leaves],
         np.arange(len(leaves)),
         model.decisions[leaves] if classes else model.estimates[leaves, 0],
         model.train[leaves, CASES],
-        model.test[leaves, CASES],
+        *tested,
         model.estimates[leaves, k],
     ]
     page, rows = page_of(
@@ -166,7 +167,7 @@ def rules_page(state: State, paging: Paging) -> Table:
         column("Rule", "text"),
         column("Prediction", "text" if classes else "number"),
         column("Train", "count"),
-        column("Test", "count"),
+        *(column("Test", "count") for _ in tested),
     ]
     if classes:
         cells[2] = [str(classes[each]) for each in cells[2]]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..evaluate.metrics import headline
-from ..export.cards import cards
+from ..export.cards import cards, decimals_of
 from ..kernels.records import Ints
 from ..model.model import Model
 from ..workbench.script import script_of
@@ -41,6 +41,7 @@ def tree_view(
         positive=model.outcome.positive,
         adjusted=model.objective.adjusted,
         by_median=model.objective.by_median,
+        decimals=decimals_of(model),
         ways=ways_for(state.study),
         weighted=state.study.options.weights is not None,
         has_test=model.has_test,

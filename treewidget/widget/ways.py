@@ -1,17 +1,29 @@
 """A way to search a node, as one menu offers it: one of CART's criteria, or another method."""
 
+from ..errors import OptionError
 from ..kernels.records import CART, CRITERIA, METHODS
 from ..learn.methods import criteria_for, methods_for, recipe_of
 from ..learn.options import Options
+from ..model.splits import Split
 from ..workbench.study import Study
 
 
-def way_of(method: int, criterion: int) -> str:
+def _name(method: int, criterion: int) -> str:
     return CRITERIA[criterion] if method == CART else METHODS[method]
 
 
 def usual_way(study: Study) -> str:
-    return way_of(study.problem.recipe.method, study.problem.recipe.criterion)
+    return _name(study.problem.recipe.method, study.problem.recipe.criterion)
+
+
+def way_of(split: Split | None, study: Study) -> str:
+    """That which made it, unless it was kept from options that these ones rule out."""
+    way = _name(split.method, split.criterion) if split else usual_way(study)
+    try:
+        study.recipe(**way_arguments(study, way))
+    except OptionError:
+        return usual_way(study)
+    return way
 
 
 def ways_for(study: Study) -> list[str]:

@@ -57,7 +57,9 @@ def changed_rows(first: State, second: State, on: str) -> pd.DataFrame:
     if not outcome.classes:
         raise OptionError("changed_rows needs classes, but this is a regression tree.")
     if (outcome.name, outcome.classes) != (other.name, other.classes):
-        raise OptionError("changed_rows needs two trees of the same classes.")
+        raise OptionError(
+            "Only trees of one target, with the same classes, can be compared by row."
+        )
     sample, remote = data.sample(on), first.study.remote
     frame, responses = first.study.frame_of(sample, on), data.responses[sample.rows]
     before, after = (Tree(state.model).predict(frame) for state in (first, second))

@@ -4,6 +4,7 @@ import type { Paging, Table } from "../protocol";
 import { useStore } from "../store";
 
 export const FIRST_PAGE: Paging = { page: 0, sort: null, descending: false };
+const LONG_TEXT = 600;
 
 interface Props {
   label: string;
@@ -26,9 +27,20 @@ function formatterOf({ columns, rows }: Table, column: number): (cell: Cell) => 
     count,
     percent: finePercent,
     change: (cell: Cell) => (cell === null ? "" : signed(Number(cell))),
-    number: most < 200 * least ? aligned(most) : number,
+    number: most < 200 * least ? aligned(most, most - least) : number,
   }[columns[column].format];
   return write as (cell: Cell) => string;
+}
+
+/** A rule that lists thousands of levels scrolls in its cell. */
+function Text({ text }: { text: string }) {
+  if (text.length < LONG_TEXT) return <>{text}</>;
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls by the keyboard.
+    <div class="tw-long-text" tabIndex={0}>
+      {text}
+    </div>
+  );
 }
 
 export function DataTable({ label, table, paging, onPaging, sorts = true, onRow }: Props) {
@@ -95,7 +107,7 @@ export function DataTable({ label, table, paging, onPaging, sorts = true, onRow 
               >
                 {row.map((cell, i) => (
                   <td key={i} class={align(i)}>
-                    {writers[i](cell)}
+                    <Text text={writers[i](cell)} />
                   </td>
                 ))}
               </tr>

@@ -1,4 +1,4 @@
-import { compact, count, number, percent } from "../format";
+import { amount, compact, count, percent, plusOrMinus } from "../format";
 import type { Side } from "../protocol";
 import { useStore } from "../store";
 
@@ -25,7 +25,7 @@ export function SideBar({ on, side }: { on: "train" | "test"; side: Side }) {
         )}
         {spread !== null && (
           <span class="tw-clip">
-            {number(rate)} ± {number(spread)}
+            {amount(rate, view.decimals)} {plusOrMinus(spread)}
           </span>
         )}
       </div>

@@ -61,7 +61,10 @@ function CostPlot({ sequence: { members, shown, lowest, judge }, series }: Props
   const size = (leaves: number) => plural(leaves, "leaf", "leaves");
   let caption =
     nLeaves === shown ? `shown: ${size(shown)}` : `shown: all ${size(nLeaves)}, unpruned`;
-  if (edited) caption = `edited from ${size(shown)}: these costs are not the edited tree’s`;
+  if (edited) {
+    const warning = width < 380 ? "costs from before" : "these costs are not the edited tree’s";
+    caption = `edited from ${size(shown)}: ${warning}`;
+  }
   const marked = pointed ?? members[index];
   const figures = series.map((name) => `${name} ${score(marked[name])}`);
   const text = pointed ? [size(pointed.leaves), ...figures].join(" · ") : caption;

@@ -23,7 +23,8 @@ export function Centre() {
   const bands = (rested && steady.fresh && steady.data) || [];
   return (
     <section class="tw-centre" aria-label="Splitting centre" aria-busy={!fresh && !error}>
-      {data ? (
+      {/* Its buttons act on the selected node, so it must not go on showing another. */}
+      {data && !(error && data.card.id !== node) ? (
         <>
           <NodeSummary detail={data} />
           <Heading text="Goodness of split">

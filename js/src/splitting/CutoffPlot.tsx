@@ -147,5 +147,7 @@ function ticks(
   const apart = points.filter(
     (point, i) => !i || x(cutoffs[point]) - x(cutoffs[points[i - 1]]) > 44,
   );
-  return apart.map((point) => ({ at: x(cutoffs[point]), text: texts[point].slice(0, 8) }));
+  const brief = (text: string) =>
+    kind === "duration" ? text.replace(/^0 days /, "").replace(/ days (\d\d):.*/, "d $1h") : text;
+  return apart.map((point) => ({ at: x(cutoffs[point]), text: brief(texts[point]).slice(0, 8) }));
 }

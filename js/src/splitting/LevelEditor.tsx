@@ -1,12 +1,13 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { count, number, percent } from "../format";
+import { amount, count, percent } from "../format";
 import { Meter, Segments, Select } from "../parts/controls";
 import type { Level } from "../protocol";
 import { useStore } from "../store";
 import { moved } from "./groups";
 
 const PAGE = 60;
+const MOST_BRANCHES = 253;
 const MOST_BUTTONS = 3;
 const SEARCHABLE = 8;
 
@@ -57,11 +58,11 @@ export function LevelEditor({ levels, groups, change, children }: Props) {
         {listed.slice(0, limit).map(({ code, name, cases, rate }) => (
           <div key={code} class="tw-level">
             <span class="tw-clip" title={name}>
-              {name}
+              {name || '""'}
             </span>
             <span class="tw-level-rate">
               <Meter share={(rate - low) / span} />
-              {view.classes.length ? percent(rate) : number(rate)}
+              {view.classes.length ? percent(rate) : amount(rate, view.decimals)}
             </span>
             <span class="tw-faint">{count(cases)}</span>
             <Chooser
@@ -107,7 +108,12 @@ export function LevelEditor({ levels, groups, change, children }: Props) {
             }
           />
         ) : (
-          <button type="button" onClick={() => change(levels.map(({ code }) => [code]))}>
+          <button
+            type="button"
+            disabled={levels.length > MOST_BRANCHES}
+            title={`A branch for each level, of up to ${MOST_BRANCHES}`}
+            onClick={() => change(levels.map(({ code }) => [code]))}
+          >
             One each
           </button>
         )}

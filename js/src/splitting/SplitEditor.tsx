@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { count, finePercent, number } from "../format";
+import { amount, count, finePercent } from "../format";
 import { onKeys, useQuery, useStateFor } from "../hooks";
 import { Heading, Legend, Select, Waiting } from "../parts/controls";
 import type { Band, Card, Draft, NodeDetail } from "../protocol";
@@ -8,6 +8,8 @@ import { CutoffPlot } from "./CutoffPlot";
 import { LevelEditor } from "./LevelEditor";
 import { Price } from "./Price";
 import { ScatterPlot, Terms } from "./SumEditor";
+
+const LONG_CUTOFF = 10; // In characters. A longer one gets a line of its own.
 
 interface Props {
   detail: NodeDetail;
@@ -143,7 +145,7 @@ export function SplitEditor({ detail, bands, variables, pick, ready }: Props) {
             />
           )}
           {shown.coefficients.length > 0 && <p class="tw-sum">{data.name}</p>}
-          <div class="tw-row">
+          <div class={shown.cutoffs.length > LONG_CUTOFF ? "tw-row tw-long-cutoff" : "tw-row"}>
             <input
               type="text"
               class="tw-cutoff"
@@ -254,7 +256,8 @@ function PreviewTable({ cards, stale }: { cards: Card[]; stale: boolean }) {
   const many = view.classes.length > 2;
   const subject = many ? "right" : (view.classes[view.positive] ?? centre);
   const figure = many ? "right" : "rate";
-  const write = view.classes.length ? finePercent : number;
+  const write = (value: number | null | undefined) =>
+    view.classes.length ? finePercent(value) : amount(value, view.decimals);
   const heading = (on: string) => (
     <th scope="col" title={`${subject}, ${on}`}>
       <span class="tw-clip">{subject}</span>, {on}

@@ -1,3 +1,4 @@
+import { useState } from "preact/hooks";
 import { plural } from "../format";
 import { saveAs } from "../frame/ExportMenu";
 import { useQuery } from "../hooks";
@@ -11,9 +12,15 @@ const MOST_CLASSES = 20;
 
 export function SegmentsTab() {
   const store = useStore();
-  const { classes } = store.view.value;
+  const { classes, positive, target } = store.view.value;
   const { share, profits: typed } = store.segments.value;
-  const profits = classes.map((_, k) => typed[k] ?? 0);
+  // By name, so that another target does not take them over.
+  const keys = classes.map((name) => JSON.stringify([target, name]));
+  const profits = keys.map((key) => typed[key] ?? 0);
+  const [all, showAll] = useState(false);
+  const offered = [...classes.keys()].filter(
+    (k) => all || k < MOST_CLASSES || k === positive || profits[k],
+  );
   const { data, error } = useQuery("selection", {
     share: Math.min(Math.max((share ?? 100) / 100, 0), 1),
     profits,
@@ -38,17 +45,22 @@ export function SegmentsTab() {
             store.segments.value = { share: to, profits: typed };
           }}
         />
-        {classes.slice(0, MOST_CLASSES).map((name, k) => (
+        {offered.map((k) => (
           <NumberField
             key={k}
-            label={`Profit of ${name}`}
-            value={typed[k] ?? null}
+            label={`Profit of ${classes[k]}`}
+            value={typed[keys[k]] ?? null}
             empty="0"
             change={(to) => {
-              store.segments.value = { share, profits: { ...typed, [k]: to } };
+              store.segments.value = { share, profits: { ...typed, [keys[k]]: to } };
             }}
           />
         ))}
+        {offered.length < classes.length && (
+          <button type="button" class="tw-link" onClick={() => showAll(true)}>
+            Show all {classes.length} classes
+          </button>
+        )}
       </div>
       {data && !error ? (
         <>

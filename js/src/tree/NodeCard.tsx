@@ -1,5 +1,5 @@
 import { pie, tintColour } from "../colours";
-import { compact, count, kpiName, number, percent, plural } from "../format";
+import { compact, count, kpiName, percent, plural, plusOrMinus } from "../format";
 import type { Box } from "../layout/tidy";
 import { SideBar } from "../parts/SideBar";
 import type { Card, View } from "../protocol";
@@ -82,7 +82,7 @@ export function NodeCard({ box, card, selected }: Props) {
 function Gist({ view, card }: { view: View; card: Card }) {
   if (!view.classes.length) {
     const spread = card.train.spread;
-    return <span class="tw-gist">{spread !== null && `± ${number(spread)}`}</span>;
+    return <span class="tw-gist">{spread !== null && plusOrMinus(spread)}</span>;
   }
   // Among many classes, the one that matters in a node is the one that it predicts.
   const many = view.classes.length > 2;

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { onKeys, useQuery, useStateFor } from "../hooks";
-import { fit, zoomed } from "../layout/camera";
+import { firstSight, MIN_SCALE, zoomed } from "../layout/camera";
 import { useStore } from "../store";
 
 export function TreeTools() {
@@ -10,7 +10,7 @@ export function TreeTools() {
     if (camera) store.camera.value = zoomed(camera, factor, panel.width / 2, panel.height / 2);
   };
   const showAll = () => {
-    store.camera.value = fit(store.layout.value, store.viewport.value);
+    store.camera.value = firstSight(store.layout.value, store.viewport.value, MIN_SCALE);
   };
   return (
     <div class="tw-row">
