@@ -87,6 +87,22 @@ def test_every_leaf_has_its_positives(options):
     assert explorer.lift_table()["class_cases"].min() >= 25 and explorer.tree.n_leaves > 3
 
 
+@pytest.mark.parametrize(
+    "regrow",
+    [lambda e: e.grow(0, depth=3), lambda e: e.grow(0), lambda e: e.configure(grow=True)],
+)
+def test_each_leaf_under_a_lock_grows_within_what_its_neighbours_have_grown(regrow):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(2000, 2)), columns=["a", "b"])
+    frame["y"] = frame["a"] / 2 + 2 * frame["b"] + random.normal(0, 0.3, 2000)
+    explorer = TreeExplorer(frame, "y", monotone={"a": 1}, grow=False, cv=None)
+    explorer.split(0, "a", at=0)
+    explorer.lock(0)
+    regrow(explorer)
+    assert explorer.tree.n_leaves > 2
+    assert_monotone(explorer.tree, frame, {"a": 1})
+
+
 def coded(codes, seed=0, n=3000):
     random = np.random.default_rng(seed)
     amount = random.integers(100, size=n).astype(float)

@@ -42,7 +42,6 @@ def grown_under(
     for leaf in nodes[at : top.structure.end(at)][
         top.structure.is_leaf[at : top.structure.end(at)]
     ]:
-        here = top.position(leaf["id"])
         room = max(recipe.limits.max_depth - int(leaf["depth"]), 0)
         last = (
             room
@@ -50,9 +49,10 @@ def grown_under(
             else min(depth - int(leaf["depth"] - nodes["depth"][at]), NO_DEPTH_LIMIT)
         )
         # Finding a node's rows takes a pass over them all. An engine's totals may be a sample's.
-        if leaf["locked"] or last <= 0 or (is_pure[here] and not study.remote):
+        if leaf["locked"] or last <= 0 or (is_pure[top.position(leaf["id"])] and not study.remote):
             continue
-        search = study.sharp_node(top, here, recipe, job)
+        here = model.position(leaf["id"])  # What has grown beside it sets its monotone bounds.
+        search = study.sharp_node(model, here, recipe, job)
         if not len(search.train):
             continue
         if here == 0 and depth is None and recipe == study.problem.recipe:
@@ -73,7 +73,7 @@ def grown_under(
         )
         branch = found.member(step)
         if branch.n_leaves > 1:
-            model = model.grafted(model.position(leaf["id"]), branch)
+            model = model.grafted(here, branch)
     return model
 
 
