@@ -4,6 +4,7 @@ import inspect
 import types
 import typing
 
+from treewidget.kernels.records import MAX_BRANCHES
 from treewidget.widget import messages, protocol
 
 SIMPLE = {
@@ -54,7 +55,8 @@ def render() -> str:
     spell(messages.Status)
     offered = [requests(protocol.Queries), requests(protocol.Edits)]
     heading = "// Written by `make protocol` from treewidget/widget/messages.py and protocol.py."
-    return "\n\n".join([heading, *shapes.values(), *offered]) + "\n"
+    limit = f"export const MAX_BRANCHES = {MAX_BRANCHES};"
+    return "\n\n".join([heading, limit, *shapes.values(), *offered]) + "\n"
 
 
 if __name__ == "__main__":

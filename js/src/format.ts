@@ -4,13 +4,16 @@ const formatter = (options: Intl.NumberFormatOptions) => {
   return (value: number | null | undefined) => (value == null ? "–" : format(value));
 };
 
+const fixed = (digits: number) =>
+  formatter({ minimumFractionDigits: digits, maximumFractionDigits: digits });
+
 const whole = formatter({ maximumFractionDigits: 0 });
 const significant = formatter({ maximumSignificantDigits: 4 });
 const tenths = formatter({ maximumFractionDigits: 1 });
 
 export const percent = formatter({ style: "percent" });
 export const finePercent = formatter({ style: "percent", minimumFractionDigits: 1 });
-export const score = formatter({ minimumFractionDigits: 3, maximumFractionDigits: 3 });
+export const score = fixed(3);
 export const signed = formatter({
   minimumFractionDigits: 3,
   maximumFractionDigits: 3,
@@ -26,9 +29,7 @@ export function number(value: number | null | undefined): string {
 
 /** The target's values, with the view's decimals if it asks for some. */
 export function amount(value: number | null | undefined, decimals: number | null): string {
-  if (decimals === null) return number(value);
-  const fixed = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
-  return value?.toLocaleString("en-US", fixed) ?? "–";
+  return decimals === null ? number(value) : fixed(decimals)(value);
 }
 
 /** Shorter than the amount that it follows. */
@@ -48,7 +49,7 @@ export function aligned(largest: number, range = 0): (value: number | null) => s
   const usual = largest > 0 ? after(largest, 3) : 0;
   if (usual > 7 || largest >= 1e12) return (value) => value?.toExponential(2) ?? "–";
   const digits = Math.max(usual, range > 1e-9 * largest ? after(range, 2) : 0);
-  return formatter({ minimumFractionDigits: digits, maximumFractionDigits: digits });
+  return fixed(digits);
 }
 
 export function plural(n: number, one: string, many = `${one}s`): string {

@@ -1,5 +1,7 @@
 // Written by `make protocol` from treewidget/widget/messages.py and protocol.py.
 
+export const MAX_BRANCHES = 253;
+
 export interface Offer {
   n_edits: number;
   time: number;

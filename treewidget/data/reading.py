@@ -44,10 +44,8 @@ def read_dataset(
     if not has_classes:
         refuse_unread(tables, options.target)
     outcome, responses = read_outcome(target, has_classes, options.positive, notices)
-    everything, labels = (
-        _usable_rows(tables, options, responses, notices),
-        outcome.positions(responses),
-    )
+    everything = _usable_rows(tables, options, responses, notices)
+    labels = outcome.positions(responses)
     standing_for = everything.cases
     if expansions is not None:
         standing_for = standing_for * expansions[everything.rows]

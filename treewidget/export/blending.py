@@ -39,7 +39,7 @@ class _Blend:
         # Most leaves lack most classes, and a subtree of zeros need not be written.
         passed = np.cumsum((model.estimates != 0) & structure.is_leaf[:, None], axis=0)
         before = np.vstack([passed[:1] * 0, passed[:-1]])
-        self._counts = passed[structure.nodes["end"] - 1] > before
+        self._has_part = passed[structure.nodes["end"] - 1] > before
 
     def of(self, k: int, top: int = 0) -> str:
         is_leaf, estimates = self._model.structure.is_leaf, self._model.estimates
@@ -51,7 +51,7 @@ class _Blend:
                 products.append(f"{self._product(*factors)} * ({self.of(k, at)})")
                 continue
             ways = self._ways(at)
-            wanted = {b: child for b, child in enumerate(ways.children) if self._counts[child, k]}
+            wanted = {b: child for b, child in enumerate(ways.children) if self._has_part[child, k]}
             if leaves := {b: estimates[child, k] for b, child in wanted.items() if is_leaf[child]}:
                 products.append(self._product(*factors, self._case(ways, leaves)))
             for branch, child in reversed(wanted.items()):

@@ -65,13 +65,8 @@ def to_pmml(model: Model) -> str:
                 "exactly. Use to_sql or to_python, or make that column a number."
             )
     taken = {str(name) for name in (*model.columns, outcome.name)}
-    prefix = (
-        "tree_"
-        if any(
-            name in taken for name in ("node", "prediction", *(f"p_{c}" for c in outcome.classes))
-        )
-        else ""
-    )
+    own = {"node", "prediction", *(f"p_{c}" for c in outcome.classes)}
+    prefix = "tree_" if own & taken else ""
     predicates = _Predicates(model.variables, taken)
     nodes = _nodes(model, predicates)
     kind = _data_type(outcome.classes) if outcome.classes else "double"

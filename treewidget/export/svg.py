@@ -32,12 +32,14 @@ def to_svg(model: Model, most: int | None = None) -> str:
             children = structure.children(at)
             x[at] = (x[children[0]] + x[children[-1]]) / 2
 
-    edges, boxes = [], []
+    edges, boxes, decimals = [], [], decimals_of(model)
     for at, card in zip(shown, cards(model, shown), strict=True):
         top = _MARGIN + int(depths[at]) * (_HEIGHT + _DROP)
         hidden = structure.end(at) - at - 1 if depths[at] == deepest - 1 else 0
         corner = f"{x[at] - _WIDTH / 2:.0f} {top}"
-        boxes.append(f'<g transform="translate({corner})">{_box(model, card, hidden)}</g>')
+        boxes.append(
+            f'<g transform="translate({corner})">{_box(model, card, hidden, decimals)}</g>'
+        )
         if at:
             start, end, bend = round(x[int(structure.parents[at])]), round(x[at]), top - 30
             edges.append(
@@ -54,7 +56,7 @@ def to_svg(model: Model, most: int | None = None) -> str:
     )
 
 
-def _box(model: Model, card: Card, n_hidden: int) -> str:
+def _box(model: Model, card: Card, n_hidden: int, decimals: int | None) -> str:
     classes, note = model.outcome.classes, ""
     if classes:
         k, adjusted = model.outcome.positive, " adj." if model.objective.adjusted else ""
@@ -78,7 +80,7 @@ def _box(model: Model, card: Card, n_hidden: int) -> str:
     ]
     for y, on, side in ((35, "train", card["train"]), (56, "test", card["test"])):
         if side is not None:
-            parts.append(_side(side, y, _COLOURS[on], decimals_of(model)))
+            parts.append(_side(side, y, _COLOURS[on], decimals))
     return "".join(parts)
 
 

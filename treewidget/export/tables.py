@@ -61,7 +61,7 @@ def nodes_table(model: Model) -> pd.DataFrame:
     )
 
 
-def _blends_known_values(model: Model) -> bool:
+def _blends_seen_rows(model: Model) -> bool:
     """Gaps, or a level or special code that a fractional split has no branch for."""
     structure = model.structure
     splits = map(structure.split, np.flatnonzero(~structure.is_leaf).tolist())
@@ -77,7 +77,7 @@ def rules_table(model: Model) -> pd.DataFrame:
         [writer.write(whole) for at, _, whole in walk(model, as_seen) if structure.is_leaf[at]]
         for writer, as_seen in ((English(model.variables), True), (Sql(model.variables), False))
     ]
-    caveat = BLENDED if _blends_known_values(model) else ""
+    caveat = BLENDED if _blends_seen_rows(model) else ""
     columns: dict[str, Any] = {
         "node": structure.ids[leaves],
         "rule": [text + caveat for text in texts[0]],

@@ -96,16 +96,15 @@ def version_of(general: Any, first: type) -> Callable[[Function], Function]:
 
 
 def _compile(source: Any, suffix: str = "", **options: Any) -> Any:
-    function = FunctionType(
-        source.__code__, source.__globals__
-    )  # Its name is its key in the cache.
+    # A copy, since its name is its key in the cache.
+    function = FunctionType(source.__code__, source.__globals__)
     function.__qualname__ += f"{suffix}_{_DIGEST}"
     jit: Any = numba.njit
     try:
         compiled = jit(cache=True, **_SETTINGS, **options)(function)
     except RuntimeError:  # No cache folder is writable.
         compiled = jit(**_SETTINGS, **options)(function)
-    if compiled is not function:  # It is the same with NUMBA_DISABLE_JIT.
+    if not _IS_PLAIN:
         # Left alone, numba compiles a callee once more for each constant that is passed to it.
         resolve = compiled.get_call_template
         compiled.get_call_template = lambda args, kws: resolve(tuple(map(unliteral, args)), kws)

@@ -54,12 +54,11 @@ def _labelled_by_id(earlier: State, new: State) -> tuple[Model, set[str]]:
         here, below = model.position(before.ids[at]), slice(at, before.end(at))
         texts = set(old.label_texts[below][before.is_leaf[below]])
         numbers = set(model.structure.nodes["label"][here + 1 : model.structure.end(here)]) - {0}
-        if kept := {model.labels[number - 1] for number in numbers}:  # With the splits below.
-            lost |= texts - kept - {old.label_texts[at], ""}
-        elif len(texts) == 1 and texts != {old.label_texts[at]}:
+        kept = {model.labels[number - 1] for number in numbers}  # With the splits below.
+        if not kept and len(texts) == 1 and texts != {old.label_texts[at]}:
             model = model.labelled(here, *texts)
         else:
-            lost |= texts - {old.label_texts[at], ""}
+            lost |= texts - kept - {old.label_texts[at], ""}
     return model, lost
 
 

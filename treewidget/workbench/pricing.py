@@ -28,7 +28,8 @@ def price_of(state: State, call: Call) -> pd.DataFrame:
 def edit_log(state: State) -> pd.DataFrame:
     """Worked out when it is asked for, so that making an edit stays quick."""
     for made in state.hand_splits:
-        made.logged.update(made.logged or _log_row(made))
+        if not made.logged:
+            made.logged.update(_log_row(made))
     rows = [made.logged | {"stands": bool(made.nodes)} for made in state.hand_splits]
     return pd.DataFrame(rows, columns=None if rows else _LOG_COLUMNS)
 

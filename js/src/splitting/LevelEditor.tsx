@@ -2,12 +2,11 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { amount, count, percent } from "../format";
 import { Meter, Segments, Select } from "../parts/controls";
-import type { Level } from "../protocol";
+import { type Level, MAX_BRANCHES } from "../protocol";
 import { useStore } from "../store";
 import { moved } from "./groups";
 
 const PAGE = 60;
-const MOST_BRANCHES = 253;
 const MOST_BUTTONS = 3;
 const SEARCHABLE = 8;
 
@@ -110,8 +109,8 @@ export function LevelEditor({ levels, groups, change, children }: Props) {
         ) : (
           <button
             type="button"
-            disabled={levels.length > MOST_BRANCHES}
-            title={`A branch for each level, of up to ${MOST_BRANCHES}`}
+            disabled={levels.length > MAX_BRANCHES}
+            title={`A branch for each level, of up to ${MAX_BRANCHES}`}
             onClick={() => change(levels.map(({ code }) => [code]))}
           >
             One each
