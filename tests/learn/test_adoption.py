@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from tests.mixed import mixed_explorer, mixed_table
@@ -70,3 +71,25 @@ def test_a_tree_brings_its_priors_and_costs():
     tree = TreeExplorer(credit(), "Status", priors="equal", costs={"bad": 2}).tree
     assert TreeExplorer(credit(), "Status", tree=tree).tree == tree
     assert TreeExplorer(credit(), "Status", tree=tree, priors="data").tree != tree
+
+
+@pytest.mark.parametrize("class_weight", ["balanced", {"bad": 5, "good": 1}])
+def test_a_scikit_learn_tree_brings_its_class_weights(class_weight):
+    frame = credit()[["Status", "Seniority", "Age", "Amount", "Price"]]
+    x = frame.drop(columns="Status")
+    peer = DecisionTreeClassifier(max_depth=4, class_weight=class_weight).fit(x, frame["Status"])
+    tree = TreeExplorer(frame, "Status", tree=peer, test=None).tree
+    np.testing.assert_allclose(tree.predict_proba(x), peer.predict_proba(x))
+
+
+def test_a_tree_with_no_names_is_refused_unless_its_columns_are_evidently_in_order():
+    x = pd.DataFrame(np.random.default_rng(0).normal(size=(600, 3)), columns=list("abc"))
+    frame = x.assign(y=x["a"] + x["b"] / 2 > 0)
+    member = RandomForestClassifier(2, random_state=0).fit(x, frame["y"]).estimators_[0]
+    lone = DecisionTreeClassifier(max_depth=4).fit(x.to_numpy(), frame["y"])
+    for peer in (member, lone):
+        with pytest.raises(DataError, match=r"another order.*features="):
+            TreeExplorer(frame[list("cbay")], "y", tree=peer)
+        tree = TreeExplorer(frame[list("cbay")], "y", tree=peer, features=list("abc")).tree
+        assert np.array_equal(tree.apply(x), peer.apply(x.to_numpy()))
+    assert TreeExplorer(frame[:400], "y", tree=lone).tree.n_leaves == lone.get_n_leaves()

@@ -8,13 +8,17 @@ from ..data.dataset import Dataset
 from ..errors import DataError, OptionError
 from ..kernels.records import NODE, NONE, STEP, TERM, TEST, Arrays, Floats
 from ..model.model import Model
+from ..model.routing import route
 from ..model.structure import Structure
 
 
-def adopt(tree: Any, data: Dataset) -> Structure:
+def adopt(tree: Any, data: Dataset, is_order_given: bool) -> Structure:
     """`tree` is a Model, whose variables the data was read by, or a fitted scikit-learn tree."""
     if not isinstance(tree, Model):
-        return _from_scikit_learn(tree, data)
+        structure = _from_scikit_learn(tree, data)
+        if not (hasattr(tree, "feature_names_in_") or is_order_given):
+            _check_order_of_columns(tree, structure, data)
+        return structure
     used = tree.structure.used_variables()
     positions = np.array([data.position_of(tree.variables[at].name) for at in used], np.int64)
     return tree.structure.with_variables(used, positions).with_fields(origin=NONE)
@@ -58,6 +62,34 @@ def _from_scikit_learn(estimator: Any, data: Dataset) -> Structure:
     nodes["id"], nodes["share"], nodes["n_tests"] = zip(*order, strict=True)
     nodes["n_branches"], nodes["missing"], nodes["origin"] = 2 * nodes["n_tests"], NONE, NONE
     return Structure(Arrays(nodes, np.array(tests, TEST), np.array(steps, STEP), np.empty(0, TERM)))
+
+
+def priors_of(estimator: Any) -> dict[str, Any]:
+    """The priors under which a scikit-learn tree's `class_weight` gives the same predictions."""
+    if getattr(estimator, "class_weight", None) is None or estimator.n_outputs_ != 1:
+        return {}
+    shares = estimator.tree_.value[0, 0].tolist()
+    return {"priors": dict(zip(estimator.classes_.tolist(), shares, strict=True))}
+
+
+def _check_order_of_columns(estimator: Any, structure: Structure, data: Dataset) -> None:
+    """A tree without names is right only if the rows fill its leaves as its own rows did."""
+    fitted, leaves = estimator.tree_, structure.leaves
+    own = fitted.n_node_samples[structure.ids[leaves]]
+    reached = route(structure, data.values, np.arange(len(data.source)))
+    here = np.bincount(reached, minlength=len(structure))[leaves]
+    if np.array_equal(own, here):
+        return
+    # A forest's member has weights from its resample, and other rows can be only roughly alike.
+    is_weighted = np.any(fitted.weighted_n_node_samples != fitted.n_node_samples)
+    is_resampled = is_weighted and not priors_of(estimator)
+    distance = np.abs(own / own.sum() - here / here.sum()).sum()
+    by_chance = np.sqrt(len(leaves) / min(own.sum(), here.sum()))
+    if is_resampled or own.sum() == here.sum() or distance > 2 * by_chance:
+        raise DataError(
+            "tree has no column names, and these rows do not fill its leaves as its own rows did, "
+            "so the columns may be in another order. List them, in its order, in features=."
+        )
 
 
 def _exact_cutoffs(thresholds: Floats) -> Floats:

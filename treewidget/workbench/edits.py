@@ -11,7 +11,7 @@ from ..data.dataset import DataOptions
 from ..errors import OptionError, some
 from ..export.tree import Tree
 from ..kernels.records import NONE
-from ..learn.adoption import adopt
+from ..learn.adoption import adopt, priors_of
 from ..learn.growth import with_usual_gains
 from ..learn.options import Options, check_number
 from ..learn.stakes import stakes_of
@@ -63,11 +63,12 @@ def with_changes(options: Options, changes: Mapping[str, Any]) -> Options:
         raise OptionError(
             f"tree must be a Tree, a saved tree's path or a fitted scikit-learn tree, not {tree!r}."
         )
-    return options.changed(changes)
+    return options.changed({**priors_of(tree), **changes})
 
 
 def _adopted(tree: Any, study: Study, job: Job) -> Model:
-    model = study.count(adopt(tree, study.data), study.data.train, study.data.test, job)
+    structure = adopt(tree, study.data, study.options.features is not None)
+    model = study.count(structure, study.data.train, study.data.test, job)
     return with_usual_gains(replace(model, labels=getattr(tree, "labels", ())), study.problem)
 
 
