@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from .errors import DataError, EngineError, OptionError, TreeWidgetError
+from .errors import DataError, EngineError, OptionError, TreeWidgetError, UnseenValuesWarning
 from .export.tree import Tree
 from .widget.distill import distill
 from .widget.explorer import TreeExplorer
@@ -28,6 +28,7 @@ __all__ = [
     "TreeExplorer",
     "TreeRegressor",
     "TreeWidgetError",
+    "UnseenValuesWarning",
     "distill",
 ]
 

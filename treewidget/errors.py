@@ -1,6 +1,9 @@
-"""The errors that treewidget raises on purpose."""
+"""The errors that treewidget raises on purpose, and its warnings."""
 
 import difflib
+import inspect
+import os
+import warnings
 from collections.abc import Iterable
 
 
@@ -20,6 +23,18 @@ class OptionError(TreeWidgetError):
     """An option or an edit cannot be honoured."""
 
 
+class UnseenValuesWarning(UserWarning):
+    """New data has levels that the tree has never seen. They are scored as missing values."""
+
+
+def warn(message: str, category: type[Warning] = UserWarning) -> None:
+    """The warning points at the caller's own line, however deep in the package it arises."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_code.co_filename.startswith(os.path.dirname(__file__) + os.sep):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)
+
+
 def suggest(name: object, known: Iterable[object]) -> str:
     """A sentence that offers the nearest of the known names, or else lists a few."""
     by_text = {str(each).casefold(): each for each in known}
@@ -27,6 +42,10 @@ def suggest(name: object, known: Iterable[object]) -> str:
     if nearest:
         return f"Did you mean {by_text[nearest[0]]!r}?"
     return f"Choose from {some(by_text.values())}."
+
+
+def counted_rows(count: int) -> str:
+    return f"{count:,} {'row' if count == 1 else 'rows'}"
 
 
 def some(values: Iterable[object], most: int = 10) -> str:
