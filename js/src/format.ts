@@ -66,7 +66,8 @@ export const KIND_MARKS: Record<string, string> = {
   category: "abc",
   ordered: "a<b",
   date: "date",
-  duration: "time",
+  duration: "span",
+  time: "time",
 };
 
 /** For the ticks of an axis. */

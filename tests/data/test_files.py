@@ -1,4 +1,5 @@
-from datetime import datetime
+import re
+from datetime import datetime, time
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pytest
 
 from tests.tables import TINY, credit, tiny
 from treewidget import DataError, TreeExplorer
+from treewidget.data.frames import as_frame
 
 
 def clean():
@@ -50,6 +52,11 @@ SAVED = {
     "long dates": lambda: written(date_format="%A, %B %d, %Y"),
     "SAS dates": lambda: written(date_format="%d%b%Y"),
     "a repeated header": lambda: lines(lambda rows: [*rows[:50], rows[0], *rows[50:]]),
+    "a line of spaces": lambda: lines(lambda rows: [*rows[:9], "   ", *rows[9:]]),
+    "mixed line ends": lambda: written().replace("\n", "\r\n", 100).replace("\r\n", "\r", 3),
+    "a note with no commas": lambda: written() + "\nSource: a bank\n",
+    "a header in capitals": lambda: written().replace("Status", "STATUS"),
+    "spaces before quotes": lambda: re.sub(r'",', '", ', written(quoting=1)),
     "spaces": lambda: lines(lambda rows: [" " + row.replace(",", " , ") for row in rows]),
     "NA": lambda: written(na_rep="NA"),
     "thousands": lambda: (
@@ -77,14 +84,21 @@ def test_a_file_as_people_save_it_gives_the_clean_tree(name, tmp_path):
         ('x,y\n"1,234",a\n"2,345",b\n', "'1,234'.*thousands"),
         ("x;y\n1.230;a\n987;b\n", "'1.230'.*thousands"),
         ("x,y\n" + "1,a\n2,b\n" * 5 + "#DIV/0!,a\n", "'x'.*'#DIV/0!'"),
-        ("x,y\n12 %,a\n15 %,b\n", "'x'.*'12 %'"),
-        ("x,y\n" + "".join(f"{n} EUR,a\n" for n in range(20)), "'x'.*'0 EUR'"),
+        ("x,y\n12 %,a\n15 %,b\n17,b\n", "'x'.*'17'"),
+        ("x,y\n$12,a\n$15,b\n€17,b\n", "'x'.*'€17'"),
+        ("x,y\n" + "".join(f"{n} kg,a\n" for n in range(20)), "'x'.*'0 kg'"),
         ("x,x,y\n1,2,a\n", "duplicate"),
         ("x,y\n", "no rows"),
         ("a,b,y\n1,2,x\n3,4,5,z\n6,7,x\n", "as many cells"),
         ("x,y\n1,good\n2,good.\n3,bad\n", "spelling"),
         ("", "empty"),
-        ("x,y\n1,é\n2,b\n".encode("cp1252"), "UTF-8"),
+        ("a,b,y\n1,2,x\n3,4\n6,7,x\n", "as many cells.*'3', '4'"),
+        ("a,b,y\n1,2,x\nbroken\n6,7,x\n", "as many cells.*'broken'"),
+        ('a,b,y\n1,2,"x\n3,4,z\n6,7,x\n8,9,z\n', "Line 2 .*quotation mark"),
+        ("5.1,3.5,setosa\n4.9,3.0,setosa\n6.3,3.3,virginica\n", "no header"),
+        ("sunny,hot,no\nsunny,mild,no\nrainy,hot,yes\n", "no header"),
+        ("r,x,y\nN,1,2\nSubtotal,1,2\nS,2,3\n" + "S,3,4\n" * 9, r"row 2 .*Subtotal, 1, 2"),
+        (b"PK\x03\x04\x14\x00\xff\xfe\x80\x00", "cannot be read"),
     ],
 )
 def test_what_is_unclear_is_refused_with_its_cause(content, said, tmp_path):
@@ -167,11 +181,83 @@ def test_limits_and_lookalikes():
     assert tiny([0, 1], x=[datetime(2024, 1, 1), datetime.max]).tree.n_leaves == 2
 
 
+def with_last_row(last, folder):
+    rows = "".join(f"N,{n},{2 * n}\n" for n in range(10))
+    (folder / "a.csv").write_text(f"r,x,y\n{rows}{last}")
+    return TreeExplorer(folder / "a.csv", "y", kind="regression", **TINY)
+
+
+@pytest.mark.parametrize("last", ["All,45,90", "Overall,4.5,9", "Totaal,45,90", ",45,90"])
+def test_a_row_that_may_be_a_case_or_a_total_is_named(last, tmp_path):
+    with pytest.raises(DataError, match=f"row 11 .*{last.strip(',').replace(',', ', ')}"):
+        with_last_row(last, tmp_path)
+
+
+@pytest.mark.parametrize("last", ["Mean Street,3,6", "Summer Lee,4.5,9", "Jo Bloggs,,9", "N,45,1"])
+def test_a_row_that_could_be_a_case_stays(last, tmp_path):
+    assert len(with_last_row(last, tmp_path).rows(0)) == 11
+
+
+def test_a_total_with_no_target_is_left_out_by_name(tmp_path):
+    explorer = with_last_row("Total,45,", tmp_path)
+    assert len(explorer.rows(0)) == 10 and "row 11 of a.csv (Total, 45)" in explorer.notices[0]
+
+
+def opened(content, folder, **options):
+    (folder / "a.csv").write_text(content, encoding="utf-8")
+    return TreeExplorer(folder / "a.csv", "y", **TINY | options)
+
+
 @pytest.mark.parametrize(
-    ("last", "kept"), [("All,45,90", 10), ("Overall,4.5,9", 10), ("Mean Street,3,6", 11)]
+    ("cells", "values"),
+    [
+        (["12.5%", "7 %", "-0.1%", "0"], [0.125, 0.07, -0.001, 0]),
+        (["$1,200.50", "-$3", "($1,000)", "$0.99"], [1200.5, -3, -1000, 0.99]),
+        (["1.200,50 €", "3 €", "−4,5 €", "NA"], [1200.5, 3, -4.5, np.nan]),
+        (["EUR 5", "EUR 7.25", "EUR 9", "11"], [5, 7.25, 9, 11]),
+        (["008.45", "038.11", "250.00", "401.9"], ["008.45", "038.11", "250.00", "401.9"]),
+        (["9:30", "6:00 PM", "18:00:01", "0:00"], [time(9, 30), time(18), time(18, 0, 1), time(0)]),
+        (["1:10", "1:20", "1:40", "1:160"], ["1:10", "1:20", "1:40", "1:160"]),
+        (["NA", "EU", "APAC", "NA"], ["NA", "EU", "APAC", "NA"]),
+        (["9007199254740993", "1", "2", "3"], [9007199254740993, 1, 2, 3]),
+    ],
 )
-def test_a_full_last_row_is_a_summary_only_if_its_numbers_are(last, kept, tmp_path):
-    (tmp_path / "a.csv").write_text(
-        "r,x,y\n" + "".join(f"N,{n},{2 * n}\n" for n in range(10)) + last
-    )
-    assert len(TreeExplorer(tmp_path / "a.csv", "y", kind="regression", **TINY).rows(0)) == kept
+def test_what_a_column_holds(cells, values, tmp_path):
+    content = "x\ty\n" + "".join(f"{cell}\t{'ab'[i % 2]}\n" for i, cell in enumerate(cells))
+    np.testing.assert_array_equal(opened(content, tmp_path).rows(0)["x"].tolist(), values)
+
+
+def test_a_question_mark_in_the_target_is_missing(tmp_path):
+    explorer = opened("x,z,y\n1,,a\n2,1,?\n3,1,b\n", tmp_path)
+    assert explorer.tree.classes == ["a", "b"] and len(explorer.rows(0)) == 2
+
+
+def test_a_quarter_of_unknown_does_not_make_levels_of_numbers(tmp_path):
+    frame = credit().astype({"Price": str})
+    frame.loc[::4, "Price"] = "unknown"
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    for data in (frame, tmp_path / "a.csv"):
+        with pytest.raises(DataError, match=r"'Price'.*'unknown'"):
+            TreeExplorer(data, "Status")
+
+
+@pytest.mark.parametrize("sample", [100, 1000])
+def test_a_column_with_no_name(sample, tmp_path):
+    content = "x,,y\n" + "".join(f"1,{n % 7},{n % 7 > 3}\n" for n in range(200))
+    tree = opened(content, tmp_path, sample=sample).tree
+    assert tree.rules()["rule"].tolist() == ["Unnamed: 1 < 3.5", "Unnamed: 1 ≥ 3.5"]
+    assert tree.predict(tmp_path / "a.csv").tolist() == [n % 7 > 3 for n in range(200)]
+
+
+def test_a_files_rows_can_be_saved_and_keep_their_reading_through_configure(tmp_path):
+    explorer = opened("x;y\n1,5;a\n2,5;b\n", tmp_path)
+    explorer.configure(random_state=1)
+    explorer.rows(0).to_parquet(tmp_path / "rows.parquet")
+    explorer.tree.score(tmp_path / "a.csv").to_parquet(tmp_path / "scored.parquet")
+    (tmp_path / "new.csv").write_text("x\n1,234\n")
+    assert explorer.tree.predict(tmp_path / "new.csv").tolist() == ["a"]
+
+
+def test_decimal_commas_in_every_column_are_not_taken_for_delimiters(tmp_path):
+    (tmp_path / "a.csv").write_text("a;b\n1,5;2,5\n3,5;4,5\n")
+    assert as_frame(tmp_path / "a.csv").to_dict("list") == {"a": [1.5, 3.5], "b": [2.5, 4.5]}

@@ -1,5 +1,7 @@
 import io
+import re
 import subprocess
+import sys
 from xml.etree import ElementTree
 
 import duckdb
@@ -20,10 +22,8 @@ from treewidget.export.files import to_csv
 def test_python_and_score(name):
     tree, rows = case(name)
     source, names = tree.to_python(), {}
-    assert [line for line in source.splitlines() if "import " in line] == [
-        "import numpy as np",
-        "import pandas as pd",
-    ]
+    imported = set(re.findall(r"^ *(?:import|from) (\w+)", source, re.MULTILINE))
+    assert imported - sys.stdlib_module_names == {"numpy", "pandas"}
     exec(source, names)
     rows = rows.set_axis(rows.index[::-1])
     for found in (names["score"](rows), tree.score(rows)):

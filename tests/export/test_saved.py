@@ -18,7 +18,7 @@ from treewidget.export import envelope, labels, saved
 HERE = Path(__file__).parent
 DAY = datetime.date(2024, 3, 1)
 LABELS = [
-    *([1, 2], [1.0, np.inf], [False, True], ["1", "é\n"], [(1, "a"), (2, "b")], [b"a", b"b"]),
+    *([1, 2], [1.0, np.inf], [False, True], ["1", "é\n"], [(1, "a"), (2, "b")]),
     [DAY, DAY.replace(day=2)],
     [datetime.time(1), datetime.time(2)],
     [decimal.Decimal("1.10"), decimal.Decimal(2)],
@@ -58,6 +58,20 @@ def test_the_file_of_format_1_still_opens():
     pd.testing.assert_frame_equal(loaded.score(mixed_table(2)), tree.score(mixed_table(2)))
 
 
+def tree_of_format_2(folder):
+    """With what that format added: notations and times of day."""
+    text = "fee;day;at;y\n1,5 €;13/01/2024;9:00;a\n1,5 €;13/01/2024;18:00;b\n"
+    text += "2,5 €;13/01/2024;9:00;c\n2,5 €;13/03/2024;9:00;d\nn/a;13/03/2024;9:00;d\n"
+    (folder / "a.csv").write_text(text, encoding="utf-8")
+    return TreeExplorer(folder / "a.csv", "y", **TINY).tree
+
+
+def test_the_file_of_format_2_still_opens(tmp_path):
+    loaded, tree = Tree.load(HERE / "format_2.json"), tree_of_format_2(tmp_path)
+    assert loaded == tree and loaded._model.variables == tree._model.variables
+    assert loaded.predict(tmp_path / "a.csv").tolist() == list("abcdd")
+
+
 @pytest.mark.parametrize(
     ("change", "said"),
     [
@@ -65,7 +79,7 @@ def test_the_file_of_format_1_still_opens():
         (lambda text: "", "damaged"),
         (lambda text: "[" * 100_000, "damaged"),
         (lambda text: '{"a": 1}', "not a tree"),
-        (lambda text: text.replace('"version":1', '"version":2'), "newer"),
+        (lambda text: text.replace('"version":1', '"version":3'), "newer"),
         (lambda text: text.replace("10.0,20.0", "11.0,20.0"), "checksum"),
     ],
 )

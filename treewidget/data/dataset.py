@@ -1,7 +1,7 @@
 """A table made ready for trees: encoded, and divided into training, test and fold samples."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from ..errors import OptionError, suggest
 from ..kernels.entries import ROW_MASK
 from ..kernels.records import Floats, Ints
+from .encoding import Unseen
 from .outcome import Outcome
 from .sampling import Sample
 from .source import Source
@@ -50,6 +51,7 @@ class Dataset:
     second_source: Source | None
     notices: tuple[str, ...]
     is_sample: bool = False  # Of a larger table, which its weights add up to.
+    unseen: Mapping[Hashable, Unseen] = field(default_factory=dict)  # Read as missing values.
 
     @property
     def n_rows(self) -> int:

@@ -1,6 +1,7 @@
 """Any table that users bring, as a pandas DataFrame."""
 
 import os
+import re
 from collections.abc import Collection, Hashable
 from typing import Any
 
@@ -9,7 +10,10 @@ import numpy as np
 import pandas as pd
 
 from ..errors import DataError, some
-from .files import read_file
+from .expecting import Expected
+from .files.opening import read_file
+
+_UNREADABLE = re.compile(r"TIME WITH TIME ZONE|interval( year| month).*|interval")
 
 
 def is_table(data: Any) -> bool:
@@ -42,25 +46,40 @@ def _in_pandas_types(table: Any) -> Any:
     return table
 
 
-def as_frame(
-    data: Any,
-    role: str = "data",
-    only: Collection[Hashable] | None = None,
-    labels: Collection[Hashable] = (),
-) -> pd.DataFrame:
-    """With `only`, other columns may be left out rather than converted. `labels` are categories."""
+def unreadable_columns(native: Any) -> dict[Hashable, str]:
+    """An engine's columns that Arrow cannot hold, or would change, with their types."""
+    types: Any = native.dtypes if type(native).__module__.startswith("pyspark.sql") else ()
+    if type(native).__name__ == "DuckDBPyRelation":
+        types = zip(native.columns, map(str, native.types), strict=True)
+    return {name: own for name, own in types if _UNREADABLE.fullmatch(own)}
+
+
+def refuse_unreadable(native: Any, names: Collection[Hashable]) -> None:
+    for name, own in unreadable_columns(native).items():
+        if name in names:
+            raise DataError(
+                f"Column {name!r} has the type {own}, which a tree cannot read. Cast it, or leave "
+                "it out with exclude=."
+            )
+
+
+def as_frame(data: Any, role: str = "data", expected: Expected | None = None) -> pd.DataFrame:
+    expected = expected or Expected()
     if isinstance(data, str | os.PathLike):
-        data = read_file(data, labels)
+        data = read_file(data, expected)
     if not isinstance(data, pd.DataFrame):
         frame = _wrapped(data)
         if frame is None:
             raise DataError(
                 f"{role} must be a pandas or Polars DataFrame, an Arrow table, or the path of a "
-                f"CSV or Parquet file, not {type(data).__name__}."
+                f"file, not {type(data).__name__}."
             )
         names = frame.collect_schema().names()
-        if only is not None:
-            frame = frame.select([name for name in names if name in only] or names[:1])
+        if expected.only and set(expected.variables) <= set(names):
+            wanted = set(expected.names)
+            names = [name for name in names if name in wanted] or names[:1]
+            frame = frame.select(names)
+        refuse_unreadable(data, names)
         table = (frame.collect() if isinstance(frame, nw.LazyFrame) else frame).to_arrow()
         table = _in_pandas_types(table)
         # Integers with gaps stay integers, so that large ones and the labels of classes are kept.

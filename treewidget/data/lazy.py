@@ -3,7 +3,7 @@
 import secrets
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -14,9 +14,9 @@ import pandas as pd
 
 from ..errors import EngineError
 from ..parallel import Job, in_background
-from .frames import as_frame
+from .frames import as_frame, refuse_unreadable, unreadable_columns
 
-Type = Literal["float", "number", "text", "boolean", "nested", "other"]
+Type = Literal["float", "number", "text", "boolean", "unusable", "other"]
 _POLL_SECONDS = 0.05
 _MOST_INTERRUPTS = 200
 _BATCH_CELLS = 8_000_000
@@ -37,7 +37,13 @@ class Lazy(ABC):
     @cached_property
     def types(self) -> dict[str, Type]:
         with self.turn, self._reporting():
-            return self._types()
+            return self._types() | dict.fromkeys(
+                map(str, unreadable_columns(self.native)), "unusable"
+            )
+
+    def refuse_unreadable(self, names: Collection[Hashable]) -> None:
+        if any(self.types.get(str(name)) == "unusable" for name in names):
+            refuse_unreadable(self.native, names)
 
     def select(self, *expressions: str) -> Self:
         with self.turn, self._reporting():
@@ -126,7 +132,7 @@ class DuckTable(Lazy):
         "utinyint usmallint uinteger ubigint uhugeint",
         "text": "varchar",
         "boolean": "boolean",
-        "nested": "list array struct map union",
+        "unusable": "list array struct map union",
     }
 
     def hash(self, *expressions: str) -> str:
@@ -153,10 +159,6 @@ class DuckTable(Lazy):
                     yield pa.Table.from_batches([batch])
         finally:
             self.turn.release()
-
-    def save_as(self, name: str, job: Job) -> None:
-        """Only for a connection of our own."""
-        self._run(lambda _: self.native.to_table(name), job)
 
     def _types(self) -> dict[str, Type]:
         known = {name: kind for kind, names in self._TYPES.items() for name in names.split()}
@@ -185,7 +187,7 @@ class SparkTable(Lazy):
         "number": ("decimal", "tinyint", "smallint", "int", "bigint"),
         "text": ("string", "varchar", "char"),
         "boolean": ("boolean",),
-        "nested": ("array", "struct", "map", "vector", "variant"),
+        "unusable": ("array", "struct", "map", "vector", "variant"),
     }
 
     def hash(self, *expressions: str) -> str:

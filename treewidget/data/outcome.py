@@ -1,6 +1,5 @@
 """What the target is: classes, or an amount."""
 
-import unicodedata
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,15 +10,14 @@ from numpy.typing import NDArray
 
 from ..errors import DataError, OptionError, some, suggest
 from ..kernels.records import Floats, Ints
+from .encoding import as_numbers, folded
 from .text import plain_numbers
 from .variables import (
-    Kind,
     Variable,
-    as_numbers,
-    factorize,
     in_order,
     is_numbers_as_text,
     kind_of,
+    levels_of,
     refuse_lookalikes,
 )
 
@@ -47,18 +45,19 @@ class Outcome:
             )
         return self.classes.index(label)
 
+    def as_variable(self) -> Variable:
+        return Variable(self.name, "category" if self.classes else "number", self.classes)
+
     def encode(self, column: pd.Series) -> Floats:
         """Each row's amount or class position: NaN for a gap, or for a class that is not known."""
-        kind: Kind = "category" if self.classes else "number"
-        return Variable(self.name, kind, self.classes).encode(column)
+        return self.as_variable().encode(column)
 
     def encode_known(self, column: pd.Series) -> Floats:
         """The same, but a class that is not known is refused."""
-        responses = self.encode(column)
-        if self.classes and len(strangers := column[np.isnan(responses)].dropna().unique()):
+        responses, strangers = self.as_variable().read(column)
+        if strangers:
             raise DataError(
-                f"The target {self.name!r} has classes that the tree does not: "
-                f"{some(strangers.tolist())}."
+                f"The target {self.name!r} has classes that the tree does not: {some(strangers)}."
             )
         return responses
 
@@ -105,7 +104,7 @@ def read_outcome(
         Outcome(name).index_of(positive, "positive")
         return Outcome(name), _amounts(column)
 
-    codes, found = factorize(column)
+    codes, found = levels_of(column)
     if len(found) > MAX_CLASSES:
         raise DataError(
             f"The target {name!r} has {len(found):,} classes, and the limit is {MAX_CLASSES:,}. "
@@ -131,15 +130,8 @@ def respellings(levels: list[Any] | tuple[Any, ...]) -> list[str]:
     spellings: dict[str, list[str]] = {}
     for level in levels:
         if isinstance(level, str):
-            spellings.setdefault(_gist(level), []).append(level)
+            spellings.setdefault(folded(level), []).append(level)
     return [level for group in spellings.values() if len(group) > 1 for level in sorted(group)]
-
-
-def _gist(text: str) -> str:
-    if not text.isascii():
-        letters = unicodedata.normalize("NFKC", text)
-        text = "".join(each for each in letters if unicodedata.category(each) != "Cf")
-    return " ".join(text.casefold().split()).removesuffix(".")
 
 
 def _refuse_respellings(found: list[Any], name: Hashable) -> None:
@@ -170,7 +162,7 @@ def _amounts(column: pd.Series) -> Floats:
             f"Regression needs numbers, but the target {column.name!r} holds values such as "
             f"{some(column.dropna().head(3))}."
         )
-    amounts = as_numbers(column).copy()
+    amounts = Variable(column.name, "number").encode(column).copy()
     if np.any(np.abs(amounts) > _MAX_AMOUNT):
         raise DataError(f"The target {column.name!r} has infinite values, or values beyond 1e100.")
     return amounts

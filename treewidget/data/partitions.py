@@ -8,8 +8,8 @@ import pandas as pd
 
 from ..errors import DataError, OptionError
 from ..kernels.records import Bools, Ints
+from .encoding import factorize
 from .sampling import NO_ROWS, Sample, deal_folds, hold_out
-from .variables import factorize
 
 
 def read_partitions(

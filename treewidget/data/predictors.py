@@ -10,10 +10,11 @@ from ..errors import DataError, OptionError, some
 from ..kernels.records import Floats
 from ..parallel import Job
 from .dataset import DataOptions
-from .files import refuse_unread
+from .encoding import Unseen
+from .expecting import Findings, refuse_unread
 from .outcome import respellings
-from .text import holds_dates
-from .variables import Variable, factorize, in_order, read_variable
+from .text import kind_of_text
+from .variables import Variable, in_order, read_variable
 
 MAX_PREDICTORS = 50_000
 MAX_LEVELS = 250_000
@@ -27,47 +28,55 @@ def read_predictors(
     known: Mapping[Hashable, Variable],
     notices: list[str],
     job: Job,
-) -> tuple[tuple[Variable, ...], Floats]:
-    """The first table decides what each column is, unless it is `known` from an earlier tree."""
+) -> tuple[tuple[Variable, ...], Floats, dict[Hashable, Unseen]]:
+    """The variables, their values, and the levels that are in no variable.
+
+    The first table decides what each column is, unless it is `known` from an earlier tree.
+    """
     categorical, chosen_by_name = options.categorical or (), options.features is not None
     if len(names) > MAX_PREDICTORS:
         raise DataError(
             f"There are {len(names):,} predictors, and the limit is {MAX_PREDICTORS:,}."
         )
-    for name in set(names).difference(categorical):
-        refuse_unread(tables, name)
-    if lacking := [name for name in names if name not in tables[-1].columns]:
-        raise DataError(f"The test table lacks the predictors {some(lacking)}.")
+    for name in names:
+        if name in known or name not in categorical:
+            refuse_unread(tables[:1], name)
+    if absent := [name for name in names if name not in tables[-1].columns]:
+        raise DataError(f"The test table lacks the predictors {some(absent)}.")
     n = len(tables[0])
     values = np.empty((len(names), sum(map(len, tables))))
     # Taking a column out of a frame is not safe on threads.
-    columns = [[table[name] for table in tables] for name in names]
+    columns = [tables[0][name] for name in names]
+    findings, unseen = Findings.of(tables[0]), dict[Hashable, Unseen]()
 
     def read(position: int) -> Variable:
-        first, *others = columns[position]
-        earlier = known.get(names[position])
-        if earlier is None:
-            variable, values[position, :n] = read_variable(first, first.name in categorical)
-        elif first.name in categorical and not earlier.has_levels:
+        first, name = columns[position], names[position]
+        if name not in known:
+            notation = findings.notation_of(name)
+            variable, values[position, :n] = read_variable(first, name in categorical, notation)
+            return variable
+        variable = known[name]
+        if name in categorical and not variable.has_levels:
             raise OptionError(
-                f"categorical names {first.name!r}, but the given tree, or a locked node, splits "
+                f"categorical names {name!r}, but the given tree, or a locked node, splits "
                 "it at a cutoff. Do without one of them."
             )
-        else:  # Its levels keep their codes, and new ones follow.
-            new = in_order(factorize(first)[1], first) if earlier.nominal else []
-            earlier.encode(first)  # Refuses another type.
-            variable = replace(earlier, levels=tuple(dict.fromkeys([*earlier.levels, *new])))
+        values[position, :n], new = variable.read(first)
+        if new and variable.nominal:  # Its levels keep their codes, and new ones follow.
+            variable = replace(variable, levels=(*variable.levels, *in_order(list(new), first)))
             values[position, :n] = variable.encode(first)
-        for other in others:
-            values[position, n:] = variable.encode(other)
-        return replace(variable, has_missing=bool(np.isnan(values[position].max())))
+        elif new:
+            unseen[name] = new
+        return variable
 
     # Only a long column spends more time in NumPy than in Python, where threads wait in turn.
     variables = job.sized(4 * n).map(read, range(len(names)))
     kept: list[Variable] = []
     for position, variable in enumerate(variables):
         named = chosen_by_name or variable.name in categorical or variable.name in known
-        has_dates = variable.nominal and holds_dates([str(each) for each in variable.levels[:20]])
+        has_dates = (
+            variable.nominal and kind_of_text(list(map(str, variable.levels[:20]))) == "date"
+        )
         if not named and _is_identifier(variable, values[position, :n]):
             cure = "Convert it with pd.to_datetime" if has_dates else "Name it in features="
             notices.append(
@@ -95,10 +104,16 @@ def read_predictors(
                 f"{variable.name!r} has levels that differ only in spelling, "
                 f"and they are kept apart: {some(twins)}."
             )
+        for test in tables[1:]:
+            refuse_unread([test], variable.name)
+            values[position, n:], new = variable.read(test[variable.name])
+            unseen |= {variable.name: new} if new else {}
         if len(kept) < position:
             values[len(kept)] = values[position]
         kept.append(variable)
-    return tuple(kept), values[: len(kept)]
+    lacking = job.sized(n).map(lambda line: bool(np.isnan(line.max())), values[: len(kept)])
+    kept = [replace(each, has_missing=found) for each, found in zip(kept, lacking, strict=True)]
+    return tuple(kept), values[: len(kept)], unseen
 
 
 def _is_identifier(variable: Variable, values: Floats) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..kernels.records import Floats, Ints
+from .expecting import Findings, without_findings
 from .variables import Variable
 
 
@@ -15,12 +16,13 @@ class Source:
 
     def __init__(self, frame: pd.DataFrame, variables: Sequence[Variable], values: Floats) -> None:
         self.index, self.columns = frame.index.copy(deep=True), frame.columns.copy()
-        self._attrs = dict(frame.attrs)
+        self._attrs = dict(without_findings(frame[:0]).attrs)
+        self.findings = Findings.of(frame)
         self._encoded: dict[Hashable, tuple[Floats, Any, tuple[Any, ...]]] = {}
         dtypes: dict[Hashable, Any] = dict(zip(frame.columns, frame.dtypes, strict=True))
         for variable, encoded in zip(variables, values, strict=True):
-            if _survives(variable, dtype := dtypes[variable.name], encoded):
-                self._encoded[variable.name] = encoded, dtype, variable.levels
+            if _survives(variable, frame[variable.name], encoded):
+                self._encoded[variable.name] = encoded, dtypes[variable.name], variable.levels
         self._copied = {
             name: frame[name].array.copy() for name in dtypes if name not in self._encoded
         }
@@ -46,11 +48,15 @@ class Source:
         return frame
 
 
-def _survives(variable: Variable, dtype: Any, encoded: Floats) -> bool:
+def _survives(variable: Variable, column: pd.Series, encoded: Floats) -> bool:
     """Whether the encoding holds all that the column did."""
+    dtype = column.dtype
     if variable.has_levels:
-        texts = all(type(level) is str for level in variable.levels)
-        return texts and not variable.has_missing and pd.api.types.is_object_dtype(dtype)
+        is_whole = pd.api.types.is_object_dtype(dtype) and not variable.has_missing
+        texts = is_whole and all(type(level) is str for level in variable.levels)
+        return texts and pd.api.types.infer_dtype(column) == "string"  # Bytes became text too.
     if not isinstance(dtype, np.dtype) or dtype.kind not in "iuf" or dtype.itemsize > 8:
+        return False
+    if variable.single and dtype.itemsize > 4:
         return False
     return dtype.kind == "f" or bool(encoded.min() > -(2**53) and encoded.max() < 2**53)

@@ -1,211 +1,174 @@
-"""Deciding what a column of text really holds: numbers, dates, booleans, or text."""
+"""Deciding what a column of text really holds, and in which notation."""
 
 import re
 from collections import Counter
 from collections.abc import Hashable
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..errors import DataError, some
 from ..kernels.records import Floats
+from . import notation as forms
+from .encoding import HOLDS, factorize
+from .notation import MONTH, Notation, number_pattern, parse
 
-GAP_WORDS = frozenset({"na", "n/a", "#n/a", "nan", "null", "<na>", "\\n"})
-GAPS_AMONG_NUMBERS = GAP_WORDS | {"none", "nat", "?", "-", "–", "—", "."}
+MISSING_WORDS = frozenset({"na", "n/a", "#n/a", "nan", "null", "<na>", "\\n", "?"})
+MISSING_AMONG_NUMBERS = MISSING_WORDS | {"none", "nat", "-", "–", "—", "."}
 _MOSTLY = 0.8
 _LOOKED_AT = 2000
 
-_PLAIN = re.compile(
-    r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?inf(inity)?", re.IGNORECASE | re.ASCII
-)
+_CURRENCIES = "USD EUR GBP CHF JPY CNY INR CAD AUD NZD SEK NOK DKK PLN CZK HUF BRL MXN ZAR kr zł Kč"
+_SYMBOL = re.compile(rf"%|(?:R|US|[AC])?\$|[€£¥₹₩₽₺₪]|{_CURRENCIES.replace(' ', '|')}")
 _NUMBER_LIKE = re.compile(
-    r"['(]?[-+−]?\s*[$€£¥]?\s*[-−]?[.,]?\d[\d.,'’\s]*(e[-+]?\d+)?\s*[%$€£¥]?[-)]?", re.IGNORECASE
+    rf"['(]?[-+−]?\s*({_SYMBOL.pattern})?\s*[-−(]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?"
+    rf"\s*({_SYMBOL.pattern})?[-)]?"
 )
 _WITH_UNIT = re.compile(r'([A-Z]{3} |R?[^\w\s#] ?|=")-?\d[\d.,]*"?|-?\d[\d.,]* ?([^\W\d]{1,3})')
-_CODE = re.compile(r"0\d+")
-_BY_MARK = {  # Numbers with this decimal mark, and perhaps the other between the thousands.
-    mark: re.compile(
-        rf"[-+]?(\d+|[1-9]\d{{0,2}}([{other} '’\xa0\u202f]\d{{3}})+)?(\{mark}\d*)?"
-        r"(?<=[\d.])(e[-+]?\d+)?|[-+]?inf",
-        re.IGNORECASE | re.ASCII,
-    )
-    for mark, other in (".,", ",.")
-}
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_CODE = re.compile(r"0\d+(\.\d+)?")
+_BY_MARK = {mark: re.compile(number_pattern(mark)) for mark in ".,"}
 _WEEKDAY = r"((mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _DAY = r"\d{1,2}(st|nd|rd|th)?"
-_DATE_LIKE = re.compile(
-    rf"{_WEEKDAY}(\d{{1,4}}[-/.年]\d{{1,2}}[-/.月]\d{{1,4}}日?"
-    rf"|{_DAY}[-/. ]*{_MONTH}[-/, ]*\d{{2,4}}"
-    rf"|{_MONTH}[-/ ]+{_DAY}[-/, ]+([\d:]+ )?\d{{2,4}}|\d{{4}}[-/ ]{_MONTH}[-/ ]{_DAY})"
-    r"([T ,:]+\d{1,2}:\d\d.*)?",
-    re.IGNORECASE,
-)
-_NAMED_MONTH = re.compile(rf"(?=.*{_MONTH})(?=.*\d{{4}}).*", re.IGNORECASE)  # It has one reading.
-DAYS = (
-    *(form.replace("/", mark) for form in ("%d/%m/%Y", "%m/%d/%Y", "%Y/%m/%d") for mark in "/.-"),
-    "%Y年%m月%d日",
-)
-TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
-
-
-def _mostly(pattern: re.Pattern[str], texts: list[str]) -> bool:
-    counts = {
-        text: count
-        for text, count in Counter(texts).items()
-        if text and text.casefold() not in GAPS_AMONG_NUMBERS and text[0] != "#"
-    }
-    n_matching = sum(count for text, count in counts.items() if pattern.fullmatch(text))
-    return bool(counts) and n_matching >= _MOSTLY * sum(counts.values())
+_TIMES_LIKE = {
+    "date": re.compile(
+        rf"{_WEEKDAY}(\d{{1,4}}[-/.年]\d{{1,2}}[-/.月]\d{{1,4}}日?"
+        rf"|{_DAY}[-/. ]*{MONTH}[-/, ]*\d{{2,4}}"
+        rf"|{MONTH}[-/ ]+{_DAY}[-/, ]+([\d:]+ )?\d{{2,4}}|\d{{4}}[-/ ]{MONTH}[-/ ]{_DAY})"
+        r"([T ,:]+\d{1,2}:\d\d.*)?",
+        re.IGNORECASE,
+    ),
+    "duration": re.compile(forms.DURATION),
+}
+_TIME_OF_DAY = re.compile(forms.TIME_OF_DAY)
+_DATE_FORMATS = [forms.ISO, forms.ISO_WITH_ZONE] + [
+    day.replace("/", mark) + time
+    for day in ("%d/%m/%Y", "%m/%d/%Y", "%Y/%m/%d", "%Y年%m月%d日")
+    for mark in ("/.-" if "/" in day else "/")
+    for time in ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+]
 
 
 def sample_of(column: pd.Series, most: int = _LOOKED_AT) -> list[str]:
     spaced = column.iloc[:: len(column) // most + 1].dropna()
     spaced = spaced if len(spaced) else column.dropna()[:most]
-    return [str(each).strip() for each in spaced.tolist()]
+    texts = (c.decode(errors="replace") if type(c) is bytes else c for c in spaced.tolist())
+    return [str(each).strip() for each in texts]
+
+
+def _counted(sample: list[str]) -> dict[str, int]:
+    """The values that say something: neither missing values nor a spreadsheet's errors."""
+    return {
+        text: count
+        for text, count in Counter(sample).items()
+        if text and text.lower() not in MISSING_AMONG_NUMBERS and text[0] != "#"
+    }
+
+
+def _mostly(pattern: re.Pattern[str], counts: dict[str, int]) -> bool:
+    """In most rows, or in many distinct values beside a word or two such as "unknown"."""
+    matching = [count for text, count in counts.items() if pattern.fullmatch(text)]
+    by_values = len(matching) >= max(8, _MOSTLY * len(counts))
+    return by_values or (bool(counts) and sum(matching) >= _MOSTLY * sum(counts.values()))
 
 
 def is_plainly_text(column: pd.Series) -> bool:
-    """By a glance at a few rows, none of which is a number or a gap."""
+    """By a glance at a few rows, none of which is a number or a missing value."""
     glance = sample_of(column, 60)
     return len(glance) >= 20 and all(
         text[:1].isalpha()
-        and text.casefold() not in GAPS_AMONG_NUMBERS
+        and text.lower() not in MISSING_AMONG_NUMBERS
         and not _WITH_UNIT.match(text)
         for text in set(glance)
     )
 
 
-def holds_dates(sample: list[str]) -> bool:
-    return _mostly(_DATE_LIKE, sample)
-
-
-def holds_numbers(sample: list[str]) -> bool:
-    """Leading zeros show that digits are codes."""
-    if holds_dates(sample):
-        return False
-    if not _mostly(_NUMBER_LIKE, sample):  # With a unit, a few values are as likely to be labels.
-        units = {
-            found[1] or found[2] for each in set(sample) if (found := _WITH_UNIT.fullmatch(each))
-        }
-        return len(units) == 1 and len(set(sample)) > 12 and _mostly(_WITH_UNIT, sample)
-    n_codes = sum(bool(_CODE.fullmatch(each)) for each in sample)
-    return n_codes == 0 or (n_codes < 0.02 * len(sample) and max(map(len, sample)) < 4)
+def kind_of_text(sample: list[str]) -> str:
+    counts = _counted(sample)
+    for kind, pattern in _TIMES_LIKE.items():
+        if _mostly(pattern, counts):
+            return kind
+    if counts and all(map(_TIME_OF_DAY.fullmatch, counts)):  # 1:20 among 1:100 is a ratio.
+        return "time"
+    if not _mostly(_NUMBER_LIKE, counts):  # With a unit, a few values are as likely to be labels.
+        units = {found[1] or found[2] for each in counts if (found := _WITH_UNIT.fullmatch(each))}
+        has_unit = len(units) == 1 and len(counts) > 12 and _mostly(_WITH_UNIT, counts)
+        return "number" if has_unit else "category"
+    n_codes = sum(count for text, count in counts.items() if _CODE.fullmatch(text))
+    is_slip = n_codes < 0.02 * len(sample) and max(map(len, counts)) < 4
+    return "category" if n_codes and not is_slip else "number"  # Leading zeros show codes.
 
 
 def plain_numbers(column: pd.Series) -> Floats:
-    """Text that any program reads alike. Anything else is refused, and never guessed at."""
-    codes, found = pd.factorize(column)
-    texts = [str(each).strip(" ") for each in found]
-    if strays := [text for text in texts if text and not _PLAIN.fullmatch(text)]:
-        raise _not_numbers(column.name, strays)
-    return np.array([*(float(text or "nan") for text in texts), np.nan])[codes]
+    """A frame's text that any program reads alike. Anything else is refused."""
+    codes, found = factorize(column)
+    texts = pd.Series([str(each).strip(" ") for each in found], dtype="string")
+    numbers = parse(texts, "number", Notation())
+    if len(strays := texts[numbers.isna() & (texts != "")]):
+        raise _misfit(column.name, "number", strays)
+    return np.append(numbers, np.nan)[codes]
 
 
-def _not_numbers(name: Hashable, strays: list[str]) -> DataError:
-    return DataError(
-        f"Column {name!r} must hold numbers, but has values such as {some(strays, 5)}. "
-        "Write them as plain numbers or leave them empty; or, if the column holds labels, name it "
-        "in categorical=."
-    )
+def decimal_mark_of(sample: list[str]) -> str:
+    """The only mark under which these are all numbers, if there is just one."""
+    texts = [_SYMBOL.sub("", text).strip("−() \xa0") for text in _counted(sample)]
+    marks = [mark for mark, form in _BY_MARK.items() if all(map(form.fullmatch, texts))]
+    return marks[0] if len(marks) == 1 else ""
 
 
-def decimal_marks(texts: list[str]) -> set[str]:
-    """The decimal marks under which all of these are numbers."""
-    return {mark for mark, form in _BY_MARK.items() if all(map(form.fullmatch, texts))}
-
-
-def without_gaps(texts: list[str]) -> list[str]:
-    return [
-        text.replace("−", "-")
-        for text in texts
-        if text and text.casefold() not in GAPS_AMONG_NUMBERS
-    ]
-
-
-def read_numbers(column: pd.Series, marks_elsewhere: set[str]) -> pd.Series:
-    """A file's column. Where its own values leave the decimal mark open, the others' settle it."""
-    sample = without_gaps(sample_of(column))
-    if marks_elsewhere <= {"."} and not _may_be_thousands(sample, "."):
-        for dtype in ("int64[pyarrow]", "double[pyarrow]"):  # Nearly every column ends here.
-            try:
-                return _as_numpy(column.astype(pd.api.types.pandas_dtype(dtype)))
-            except (ValueError, TypeError):
-                continue
-    codes, found = pd.factorize(column)
-    texts = without_gaps(list(found))
-    marks = decimal_marks(texts)
-    if not marks:
-        strays = min(
-            ([t for t in texts if not form.fullmatch(t)] for form in _BY_MARK.values()), key=len
-        )
-        raise _not_numbers(column.name, strays)
-    if len(marks) == 2 and len(marks_elsewhere) == 1:
-        marks = marks_elsewhere
-    unclear = [t for t in texts if "," in t or ("." in t and _may_be_thousands(sample, "."))]
-    if len(marks) == 2 and unclear:
-        raise DataError(
-            f"In column {column.name!r}, {some(unclear, 3)} could have a decimal mark or a "
-            "thousands separator. Save the file without thousands separators, and with a point."
-        )
-    mark = "." if "." in marks else ","
-    cleaned = {text: _plain(text, mark) for text in texts}
-    numbers = [cleaned.get(text.replace("−", "-")) for text in found]
-    plain = pd.Series(
-        pd.array(numbers, "string[pyarrow]").take(codes, allow_fill=True), name=column.name
-    )
-    whole = all(re.fullmatch(r"[-+]?\d{1,18}", text) for text in cleaned.values())
-    return _as_numpy(plain.str.lstrip("+").astype("int64[pyarrow]" if whole else "double[pyarrow]"))
-
-
-def _plain(text: str, mark: str) -> str:
-    return re.sub(rf"[^\w+\-{mark}]", "", text).replace(",", ".")
-
-
-def to_float(text: str, mark: str) -> float:
-    return float(_plain(text, mark))
-
-
-def _may_be_thousands(texts: list[str], mark: str) -> bool:
+def may_be_thousands(sample: list[str]) -> bool:
     """Whatever writes 987 without decimals would not write three on every other number."""
-    marked = [text for text in texts if mark in text]
-    if not marked or len(marked) == len(texts) or len(decimal_marks(texts)) < 2:
+    marked = {text for text in sample if "." in text}
+    if not marked or all("." in text for text in sample) or decimal_mark_of(sample):
         return False
-    return len(set(marked)) >= 30 or any(text.endswith("0") for text in marked)
+    return len(marked) >= 30 or any(text.endswith("0") for text in marked)
 
 
-def _as_numpy(column: pd.Series) -> pd.Series:
-    """As pandas would read it, but for integers that a float could not hold."""
-    if column.dtype.kind == "i" and not column.hasnans:
-        return column.astype(np.int64)
-    if column.dtype.kind == "i" and column.abs().max() > 2**53:
-        return column.astype("Int64")
-    return pd.Series(column.to_numpy(np.float64, na_value=np.nan), name=column.name)
+def find_notation(texts: pd.Series, kind: str, file_mark: str) -> tuple[Notation, pd.Series]:
+    """The notation that reads all of a column's distinct texts in one way, and their values.
+
+    Where they leave the decimal mark open, that of the file's other columns settles it.
+    """
+    sample, candidates = sample_of(texts), [Notation(time_format=forms.CLOCK)]
+    if kind == "number":
+        symbols = Counter(found[0] for text in sample if (found := _SYMBOL.search(text)))
+        symbol = symbols.most_common(1)[0][0] if symbols else ""
+        mark = decimal_mark_of(sample) or file_mark
+        is_open = not mark and ("," in "".join(sample) or may_be_thousands(sample))
+        marks = [".", ","] if is_open else [",", "", "."] if mark == "," else ["", ".", ","]
+        candidates = [Notation(each, symbol) for each in marks]
+    elif kind == "date":
+        formats = [forms.MONTH_NAMES] if re.search(MONTH, sample[0].lower()) else _DATE_FORMATS
+        candidates = [Notation(time_format=each) for each in formats]
+        candidates = [each for each in candidates if parse(texts[:1], kind, each).notna().all()]
+    readings = [(each, parse(texts, kind, each)) for each in candidates]
+    whole = [(notation, values) for notation, values in readings if not values.hasnans]
+    if not whole:
+        strays = min((texts[values.isna()] for _, values in readings), key=len, default=texts)
+        raise _misfit(texts.name, kind, strays)
+    notation, values = whole[0]
+    for _, other in whole[1:] if kind == "date" or (kind == "number" and is_open) else ():
+        if len(unclear := texts[values != other]):
+            raise ambiguity(texts.name, kind, unclear)
+    return notation, values
 
 
-def read_dates(column: pd.Series) -> pd.Series:
-    codes, found = pd.factorize(column)
-    texts = pd.Index([text if without_gaps([text]) else None for text in found], dtype=object)
-    readings: list[Any] = []
-    first = texts.dropna()[:1]
-    named = all(map(_NAMED_MONTH.fullmatch, texts.dropna()))
-    for form in ["mixed"] if named else ["ISO8601", *(d + t for d in DAYS for t in TIMES)]:
-        zoned = form == "ISO8601" and bool(
-            re.search(r":\d\d(\.\d+)? ?(Z|[-+]\d\d(:?\d\d)?)$", first[0])
-        )
-        try:
-            pd.to_datetime(first, format=form, utc=zoned)
-            dates = pd.to_datetime(texts, format=form, utc=zoned)
-        except ValueError:
-            continue
-        if dates.year.min() >= 1000 and not any(dates.equals(other) for other in readings):
-            readings.append(dates)
-    if len(readings) != 1:
-        trouble = "could be day first or month first" if readings else "have no one clear form"
-        odd = [text for text in texts.dropna() if not _DATE_LIKE.fullmatch(text)]
-        raise DataError(
-            f"The dates in column {column.name!r}, such as {some(odd or texts.dropna(), 3)}, "
-            f"{trouble}. Write them as 2024-03-01, or name the column in categorical= or exclude=."
-        )
-    return pd.Series(readings[0].take(codes, fill_value=pd.NaT), name=column.name)
+def ambiguity(name: Hashable, kind: str, texts: pd.Series) -> DataError:
+    trouble = (
+        "could be day first or month first. Write them as 2024-03-01"
+        if kind == "date"
+        else "could have a decimal mark or a thousands separator. Save the file without "
+        "thousands separators, and with a point"
+    )
+    return DataError(f"In column {name!r}, {some(texts, 3)} {trouble}.")
+
+
+def _misfit(name: Hashable, kind: str, strays: pd.Series) -> DataError:
+    cure = (
+        ", which have no one clear form. Write them as 2024-03-01"
+        if kind == "date"
+        else ". Write them as the others are"
+    )
+    return DataError(
+        f"Column {name!r} must hold {HOLDS[kind]}, but has values such as {some(strays, 5)}{cure}, "
+        "or leave them empty. If the column holds labels, build the tree with it in categorical=."
+    )

@@ -1,38 +1,40 @@
-"""What a predictor is, and how its values and cutoffs map to float64."""
+"""What a predictor is, and how its cutoffs map to float64."""
 
 import datetime
 import math
 import numbers
-import uuid
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 import pandas as pd
-from pandas.api import types
 
 from ..errors import DataError, OptionError, some, suggest
-from ..kernels.records import Floats, Ints
-from .text import holds_numbers, is_plainly_text, plain_numbers, sample_of
+from ..kernels.decimals import LARGEST, SMALLEST, shortest_decimals
+from ..kernels.records import Floats
+from . import encoding
+from .encoding import Unseen, as_times, encode_levels, factorize, is_single
+from .notation import Notation, parse
+from .text import is_plainly_text, kind_of_text, plain_numbers, sample_of
 
-Kind = Literal["number", "date", "duration", "category", "ordered"]
+Kind = Literal["number", "date", "duration", "time", "category", "ordered"]
 
-_KIND_OF_OBJECTS: dict[str, Kind] = {
-    **dict.fromkeys(["integer", "floating", "mixed-integer-float", "decimal", "empty"], "number"),
-    **dict.fromkeys(["date", "datetime", "datetime64", "period"], "date"),
-    **dict.fromkeys(["timedelta", "timedelta64"], "duration"),
-}
-_TEXTS = ("string", "mixed", "mixed-integer")
-_HOLDS = {"number": "numbers", "date": "dates", "duration": "durations"}
+MOST_CODES = 30
 _EXACT_INTEGERS = 2**53
-_LAST_SECOND = 253_402_300_799 * 10**6  # Of the year 9999: as a float, datetime.max is past it.
+_FEW_TO_WIDEN = 2000  # So few are not worth compiling a kernel for.
+_CUTOFF_EXAMPLES = {
+    "number": "a finite number",
+    "date": "a date such as 2024-03-01",
+    "duration": "a duration such as 2 days",
+    "time": "a time of day such as 18:00",
+}
 
 
 @dataclass(frozen=True)
 class Variable:
-    """Levels are encoded by position, and dates and durations in microseconds. Missing is NaN."""
+    """Levels are encoded by position, and dates and times in microseconds. Missing is NaN."""
 
     name: Hashable
     kind: Kind
@@ -42,6 +44,9 @@ class Variable:
     special: tuple[float, ...] = ()  # Numbers that are labels, in rising order.
     from_text: bool = False  # Its numbers came as text.
     unit: str = "us"  # That of its durations as they came, for engines that store them as counts.
+    # The journal's digest covers the repr, so a field that was added after its release stays out.
+    single: bool = field(default=False, repr=False)  # Its numbers came as float32.
+    notation: Notation = field(default=Notation(), repr=False)  # That of the file it came from.
 
     @property
     def nominal(self) -> bool:
@@ -55,45 +60,16 @@ class Variable:
     def _codes(self) -> dict[Any, int]:
         return {level: code for code, level in enumerate(self.levels)}
 
+    @cached_property
+    def spellings(self) -> dict[Any, int]:
+        return encoding.spellings_of(self.levels)
+
+    def read(self, column: pd.Series) -> tuple[Floats, Unseen]:
+        """The column's values, which may be a view of it, and those that are no level."""
+        return encoding.encode(column, self, widen)
+
     def encode(self, column: pd.Series) -> Floats:
-        """The column's values. The result may be a view of it."""
-        if self.has_levels:
-            return self._encode_levels(*factorize(column))
-        if isinstance(column.dtype, pd.CategoricalDtype):
-            column = column.astype(object)
-        if kind_of(column) != self.kind:
-            if column.isna().all():
-                return np.full(len(column), np.nan)
-            if self.kind == "number" and types.infer_dtype(column, skipna=True) in _TEXTS:
-                return plain_numbers(column)
-            if not (self.kind == "number" and types.infer_dtype(column, skipna=True) == "boolean"):
-                raise DataError(
-                    f"Column {self.name!r} must hold {_HOLDS[self.kind]}, "
-                    f"but it holds values such as {some(column.dropna().head(3))}."
-                )
-        return as_numbers(column) if self.kind == "number" else self._encode_times(column)
-
-    def _encode_levels(self, codes: Ints, found: list[Any]) -> Floats:
-        known = [self._codes.get(level, np.nan) for level in found]
-        texts = [{isinstance(level, str) for level in each} for each in (found, self.levels)]
-        if found and self.levels and texts[0].isdisjoint(texts[1]):
-            raise DataError(
-                f"Column {self.name!r} must hold levels such as {some(self.levels[:3])}, "
-                f"but it holds another type: {some(found[:3])}. Give it that type."
-            )
-        return np.array([*known, np.nan], np.float64)[codes]
-
-    def _encode_times(self, column: pd.Series) -> Floats:
-        times = as_times(column, self.kind)
-        if (getattr(times, "tz", None) is None) != (self.timezone is None):
-            having = "have a" if self.timezone else "have no"
-            raise DataError(f"The dates in column {self.name!r} must {having} time zone.")
-        plain = (
-            times.tz_convert(None) if isinstance(times, pd.DatetimeIndex) and times.tz else times
-        )
-        unit = "M8[us]" if self.kind == "date" else "m8[us]"
-        counts = np.minimum(plain.to_numpy().astype(unit).view(np.int64), _LAST_SECOND)
-        return np.where(times.isna(), np.nan, counts)
+        return self.read(column)[0]
 
     def code_of(self, level: Any) -> int:
         if not isinstance(level, Hashable) or level not in self._codes:
@@ -113,19 +89,21 @@ class Variable:
         except (TypeError, ValueError, OverflowError):
             value = math.nan
         if not math.isfinite(value) or isinstance(cutoff, bool):
-            wanted = {"number": "a finite number", "date": "a date such as 2024-03-01"}
             raise OptionError(
-                f"A cutoff for {self.name!r} must be "
-                f"{wanted.get(self.kind, 'a duration such as 2 days')}, not {cutoff!r}."
+                f"A cutoff for {self.name!r} must be {_CUTOFF_EXAMPLES[self.kind]}, not {cutoff!r}."
             )
+        if self.kind == "number" and (self.single or isinstance(cutoff, np.float32)):
+            value = float(replace(self, single=True).encode(pd.Series([value]))[0])
         return value + 0.0
 
     def _parse_time(self, cutoff: Any) -> float:
         if isinstance(cutoff, numbers.Real) and not isinstance(cutoff, np.timedelta64):
             return math.nan  # It has no unit.
-        if self.kind == "duration":
+        if self.kind == "time":
+            time: Any = parse(pd.Series([str(cutoff).strip()]), "time", Notation())[0]
+        elif self.kind == "duration":
             bare = isinstance(cutoff, str) and cutoff.strip().lstrip("-").isdigit()
-            time: Any = pd.NaT if bare else pd.Timedelta(cutoff)
+            time = pd.NaT if bare else pd.Timedelta(cutoff)
         else:
             # Only ISO text: 01/02/2024 is two different days.
             time = pd.to_datetime(cutoff, format="ISO8601" if isinstance(cutoff, str) else None)
@@ -143,6 +121,8 @@ class Variable:
         if self.kind == "duration":
             return pd.TimedeltaIndex(whole.view("m8[us]"))
         dates = pd.DatetimeIndex(whole.view("M8[us]"))
+        if self.kind == "time":
+            return pd.Index(dates.time)
         return dates.tz_localize("UTC").tz_convert(self.timezone) if self.timezone else dates
 
     def format_cutoff(self, cutoff: float) -> str:
@@ -152,6 +132,8 @@ class Variable:
         value = self.decode(np.array([cutoff]))[0]
         if self.kind == "date" and value.time() == datetime.time():
             return str(value.date())
+        if self.kind == "time" and not (value.second or value.microsecond):
+            return str(value.isoformat("minutes"))
         return str(value).removesuffix(" 00:00:00")
 
 
@@ -164,40 +146,68 @@ def format_number(value: float) -> str:
 
 
 def kind_of(column: pd.Series) -> Kind:
-    dtype: Any = column.dtype
-    if isinstance(dtype, pd.CategoricalDtype):
-        return "ordered" if dtype.ordered else "category"
-    if dtype.kind == "c":
-        raise DataError(f"Column {column.name!r} holds complex numbers, which have no order.")
-    if dtype.kind in "iuf":
-        return "number"
-    if dtype.kind in "Mm":
-        return "date" if dtype.kind == "M" else "duration"
-    if len(column) and isinstance(column.iloc[0], str):  # No need to read the rest.
-        return "category"
-    return _KIND_OF_OBJECTS.get(types.infer_dtype(column, skipna=True), "category")
+    return cast(Kind, encoding.kind_of(column))
 
 
-def read_variable(column: pd.Series, as_category: bool) -> tuple[Variable, Floats]:
+def widen(singles: Any, doubles: Floats | None = None) -> Floats:
+    """What `encoding.as_printed` gives, many times sooner. It fills `doubles`, if given."""
+    doubles = np.empty(len(singles)) if doubles is None else doubles
+    if len(singles) <= _FEW_TO_WIDEN:
+        doubles[:] = encoding.as_printed(singles)
+        return doubles
+    singles = np.ascontiguousarray(singles).view()
+    singles.flags.writeable = False  # One signature, whether or not the column can be written.
+    if shortest_decimals(singles, singles.view(np.uint32), doubles):
+        sizes = np.abs(singles)
+        extreme = np.flatnonzero(((sizes < SMALLEST) & (sizes > 0)) | (sizes >= LARGEST))
+        doubles[extreme] = encoding.as_printed(singles[extreme])
+    return doubles
+
+
+def single_twins(cutoffs: Iterable[float]) -> dict[float, float]:
+    """Each float32 that compares with one of these otherwise than its decimal, and that decimal."""
+    twins = {}
+    for cutoff in cutoffs:
+        if abs(cutoff) < 1e38:
+            exact, printed = float(np.float32(cutoff)), float(str(np.float32(cutoff)))
+            if np.sign(exact - cutoff) != np.sign(printed - cutoff):
+                twins[exact] = printed
+    return twins
+
+
+def read_variable(
+    column: pd.Series, as_category: bool, notation: Notation
+) -> tuple[Variable, Floats]:
     """Decide what a column is, and encode it."""
     kind, name = kind_of(column), column.name
     if kind == "ordered":
-        variable = Variable(name, kind, tuple(column.cat.categories.tolist()))
+        levels = factorize(column.cat.categories.to_series(name=name))[1]
+        variable = Variable(name, kind, tuple(levels), notation=notation)
     elif not as_category and is_numbers_as_text(column):
-        variable = Variable(name, "number", from_text=True)
+        return Variable(name, "number", from_text=True), _distinct(column, plain_numbers(column))
     elif kind == "category" or as_category:
-        codes, found = factorize(column)
+        codes, found = levels_of(column)
         refuse_lookalikes(found, name)
-        variable = Variable(name, "category", tuple(in_order(found, column)))
-        return variable, variable._encode_levels(codes, found)
+        levels = in_order(found, column)
+        variable = Variable(
+            name, "category", tuple(levels), single=is_single(column), notation=notation
+        )
+        return variable, encode_levels(codes, found, variable)[0]
+    elif kind == "number":
+        variable = Variable(name, kind, single=is_single(column), notation=notation)
     else:
-        times = as_times(column, kind) if kind != "number" else None
-        zone, unit = getattr(times, "tz", None), getattr(times, "unit", "us")
-        variable = Variable(name, kind, timezone=zone and _zone_name(zone), unit=unit)
+        times = as_times(column, kind)
+        zone, unit = getattr(times, "tz", None), "us" if kind == "time" else times.unit
+        zone = zone and _zone_name(zone)
+        variable = Variable(name, kind, timezone=zone, unit=unit, notation=notation)
     values = variable.encode(column)
-    if variable.kind == "number" and column.dtype.kind != "f":
-        _refuse_merged_integers(column, values)
-    return variable, values
+    return variable, _distinct(column, values) if kind == "number" else values
+
+
+def levels_of(column: pd.Series) -> tuple[Any, list[Any]]:
+    """As `factorize`, with float32 values as they print."""
+    codes, found = factorize(column)
+    return codes, widen(np.array(found, np.float32)).tolist() if is_single(column) else found
 
 
 def _zone_name(zone: Any) -> str:
@@ -211,11 +221,11 @@ def _zone_name(zone: Any) -> str:
 
 
 def is_numbers_as_text(column: pd.Series) -> bool:
-    if isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.kind not in "OU":
+    if isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.kind not in "OUS":
         return False
     if is_plainly_text(column):
         return False
-    return kind_of(column) == "category" and holds_numbers(sample_of(column))
+    return kind_of(column) == "category" and kind_of_text(sample_of(column)) == "number"
 
 
 def refuse_lookalikes(levels: list[Any], name: Hashable) -> None:
@@ -229,50 +239,26 @@ def refuse_lookalikes(levels: list[Any], name: Hashable) -> None:
             )
 
 
-def factorize(column: pd.Series) -> tuple[Ints, list[Any]]:
-    """The distinct values, and each row's position among them: -1 if it is missing."""
-    try:
-        codes, found = pd.factorize(column)
-    except (TypeError, NotImplementedError):
-        raise DataError(
-            f"Column {column.name!r} holds lists or other values that cannot be levels. "
-            "Leave it out with exclude=."
-        ) from None
-    levels = [each.item() if isinstance(each, np.generic) else each for each in found.tolist()]
-    return codes, [str(each) if isinstance(each, uuid.UUID) else each for each in levels]
-
-
 def in_order(levels: list[Any], column: pd.Series) -> list[Any]:
     """The order of a Categorical, else sorted: never the order of the rows."""
+    levels = list(dict.fromkeys(levels))  # Bytes and text can spell the same level.
     if isinstance(column.dtype, pd.CategoricalDtype):
         found = set(levels)
-        return [level for level in column.cat.categories.tolist() if level in found]
+        categories = factorize(column.cat.categories.to_series(name=column.name))[1]
+        return [level for level in categories if level in found]
     try:
         return sorted(levels)
     except TypeError:
         return sorted(levels, key=lambda level: (type(level).__name__, str(level)))
 
 
-def as_numbers(column: pd.Series) -> Floats:
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iufb":
-        return column.to_numpy(np.float64)
-    return column.to_numpy(np.float64, na_value=np.nan)
-
-
-def as_times(column: pd.Series, kind: Kind) -> pd.DatetimeIndex | pd.TimedeltaIndex:
-    if isinstance(column.dtype, pd.PeriodDtype):
-        column = column.dt.start_time
-    try:
-        return pd.DatetimeIndex(column) if kind == "date" else pd.TimedeltaIndex(column)
-    except (TypeError, ValueError) as error:
-        raise DataError(f"Column {column.name!r} cannot be read as {kind}s: {error}") from None
-
-
-def _refuse_merged_integers(column: pd.Series, values: Floats) -> None:
-    if not len(values) or not np.fmax.reduce(np.abs(values)) >= _EXACT_INTEGERS:
-        return
-    if column.nunique() > pd.Series(values).nunique():
+def _distinct(column: pd.Series, values: Floats) -> Floats:
+    """The column's values as floats, unless those would merge its integers."""
+    may_merge = column.dtype.kind != "f" and len(values)
+    is_large = may_merge and np.fmax.reduce(np.abs(values)) >= _EXACT_INTEGERS
+    if is_large and column.nunique() > pd.Series(values).nunique():
         raise DataError(
             f"Column {column.name!r} holds integers beyond 2^53 that float64 cannot tell apart. "
             "Subtract an offset, or name it in categorical= or exclude=."
         )
+    return values

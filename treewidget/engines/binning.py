@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.variables import Variable
-from ..export.scores import prepared
+from ..export.lazy_tables import prepared
 from ..export.sql import search_between
 from ..export.sql_writer import Sql
 from ..kernels.records import ABSOLUTE_ERROR, CART, Floats

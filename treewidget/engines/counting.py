@@ -10,12 +10,11 @@ from ..data.dataset import Dataset
 from ..data.lazy import Lazy
 from ..evaluate.drift import Scored
 from ..export.blending import blended_estimates
-from ..export.scores import prepared
+from ..export.lazy_tables import checked, prepared
 from ..export.sql import DIVIDED, leaf_of_row, look_up_leaves
 from ..kernels.records import MEAN, MEDIAN, WEIGHT, Floats, Ints
 from ..learn.options import Options
 from ..model.model import Model
-from ..model.scoring import require_columns
 from ..model.totals import total_up
 from ..parallel import Job
 from ..rules.paths import path_condition
@@ -107,7 +106,7 @@ def scored_groups(
     table: LargeTable, model: Model, options: Options, by: Hashable, job: Job
 ) -> Scored:
     """New data for `evaluate`, grouped by leaf, answer, target and period."""
-    require_columns(model.compact.variables, table.columns)
+    model, unseen = checked(model, table.rows, job)
     absent = [
         role for role in ("weights", "frequency") if getattr(options, role) not in table.columns
     ]
@@ -124,6 +123,5 @@ def scored_groups(
     estimates = (
         found.filter(like="estimate_").to_numpy(float) if blends else model.estimates[leaves]
     )
-    return Scored(
-        leaves, estimates, groups.cases, groups.weights, groups.responses, found.get("period")
-    )
+    figures = groups.cases, groups.weights, groups.responses
+    return Scored(leaves, estimates, *figures, found.get("period"), unseen)

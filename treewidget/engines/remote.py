@@ -10,11 +10,13 @@ import numpy as np
 import pandas as pd
 
 from ..data.dataset import Dataset
+from ..data.encoding import factorize
 from ..data.frames import as_frame
-from ..data.reading import read_dataset, read_sizes
+from ..data.reading import expected_of_test, read_dataset, read_sizes
 from ..data.sampling import Sample
-from ..data.variables import Variable, factorize
+from ..data.variables import Variable, levels_of
 from ..errors import DataError, OptionError
+from ..export.lazy_tables import check_column
 from ..kernels.records import CASES, WEIGHT, Floats
 from ..learn.options import Options, is_second_table
 from ..learn.problems import problem_like
@@ -55,17 +57,27 @@ class Remote:
         table: LargeTable, options: Options, known: Mapping[Hashable, Variable], job: Job
     ) -> tuple["Remote", Dataset]:
         job.begin(f"Sampling the table in {table.rows.engine}", 0)
-        populations = _populations(table, options, job)
+        has_second = is_second_table(options.test)
+        populations = [Population.of(table, options, None if has_second else options.test, job)]
         # A large column that is left out would cost the most, and be of no use.
         needed = {options.target, options.weights, options.frequency, *_as_list(options.kpis)}
         needed |= {each for each in (options.cv, options.test) if isinstance(each, str)}
         unused = set(options.exclude or ()) - needed - set(options.features or ())
         wanted = set(table.columns if options.features is None else options.features) | needed
         wanted = (wanted | set(options.categorical or ())) - unused
-        drawn = [
-            draw(each, options.sample, [c for c in each.table.columns if c in wanted], job)
-            for each in populations
-        ]
+
+        def sample_of(population: Population) -> Drawn:
+            columns = [name for name in population.table.columns if name in wanted]
+            return draw(population, options.sample, columns, job)
+
+        drawn = [sample_of(populations[0])]
+        if has_second:
+            expected = expected_of_test(drawn[0].frame, options, known)
+            test_table = open_large(options.test, options.sample, job, expected) or as_large(
+                as_frame(options.test, "test", expected)
+            )
+            populations.append(Population.of(test_table, options, True, job))
+            drawn.append(sample_of(populations[1]))
         first, *second = drawn
         if not len(first.frame):
             raise DataError("data has no rows with a target and a weight above zero.")
@@ -106,7 +118,16 @@ class Remote:
             f"{self.n_rows:,} rows. The tree's counts are of all the rows."
         )
         variables = self._with_every_level(data.variables, job)
-        return replace(data, variables=variables, notices=tuple(notices), is_sample=True)
+        # A sample shows neither all the levels that are known, nor all of those that are not.
+        unseen = {
+            variable.name: strangers
+            for population in self.populations[1:]
+            for variable in variables
+            if (strangers := check_column(variable, population.table.rows, job))
+        }
+        return replace(
+            data, variables=variables, notices=tuple(notices), is_sample=True, unseen=unseen
+        )
 
     def _with_every_level(self, variables: tuple[Variable, ...], job: Job) -> tuple[Variable, ...]:
         """A level that the sample missed may matter in a small node."""
@@ -117,7 +138,7 @@ class Remote:
                     {"level": population.exactly(variable.name)}, {"n": "COUNT(*)"}
                 )
                 found = levels.head(10 * _MOST_LEVELS_TO_COMPLETE).fetch(job)["level"]
-                new = sorted(set(factorize(found)[1]) - set(variable.levels), key=str)
+                new = sorted(set(levels_of(found)[1]) - set(variable.levels), key=str)
                 completed[at] = replace(
                     variable, levels=(*variable.levels, *new), has_missing=bool(found.hasnans)
                 )
@@ -207,15 +228,6 @@ class Remote:
         return problem_like(
             problem, range(len(values)), values, responses, train, test, folds, job=job
         )
-
-
-def _populations(table: LargeTable, options: Options, job: Job) -> list[Population]:
-    if not is_second_table(options.test):
-        return [Population.of(table, options, options.test, job)]
-    second = open_large(options.test, options.sample, job) or as_large(
-        as_frame(options.test, "test")
-    )
-    return [Population.of(table, options, None, job), Population.of(second, options, True, job)]
 
 
 def _as_list(names: Any) -> list[Any]:

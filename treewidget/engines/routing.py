@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..data.files import connect
+from ..data.files.parquet import connect
 from ..data.lazy import DuckTable, Lazy
-from ..export.scores import prepared
+from ..data.new_data import read_columns
+from ..export.lazy_tables import prepared
 from ..export.sql import leaf_of_row
 from ..model.model import Model
 from ..model.routing import spread
-from ..model.scoring import encode
 from ..parallel import Job
 from .population import Population
 
@@ -45,7 +45,7 @@ def _routed_here(
     yield selected.head(0).select("*", f"0 AS {LEAF}", f"1 AS {SHARE}")  # There may be no batch.
     for batch in selected.batches(job):
         inputs = batch.select(names).rename_columns([str(each.name) for each in compact.variables])
-        values = np.array(encode(compact.variables, inputs)[0]).reshape(len(names), len(batch))
+        values = read_columns(compact.variables, inputs).values()
         places, leaves, shares = spread(compact.structure, values, np.arange(len(batch)), job)
         batch = batch.drop_columns(names)
         batch = batch if len(places) == len(batch) and shares.min() == 1 else batch.take(places)

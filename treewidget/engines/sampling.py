@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ..data.encoding import factorize
 from ..data.lazy import Lazy
-from ..data.variables import Variable, factorize
+from ..data.variables import Variable
 from ..errors import DataError
 from ..kernels.records import Floats
 from ..parallel import Job
@@ -45,6 +46,7 @@ def draw(population: Population, size: int, columns: list[str], job: Job, where:
     if rates.min(initial=1) < 1:
         rows = rows.where(f"{DRAW} <= {_limits(population, classes, rates)}")
     weight = f"{population.weight or 1} AS treewidget_weight"
+    population.table.rows.refuse_unreadable(columns)
     quoted = map(population.table.quote, columns)
     frame = rows.select(
         *quoted, f"{DRAW} AS {_DRAWN}", f"{population.is_test} AS {_IS_TEST}", weight
@@ -59,7 +61,7 @@ def draw(population: Population, size: int, columns: list[str], job: Job, where:
         cells, n_cells = 2 * own.astype(np.int64) + is_test, 2 * len(classes)
         whole = np.bincount(2 * strata + census["test"], census["weight"], n_cells)
         expansions = whole[cells] / np.bincount(cells, weights, n_cells)[cells]
-    frame.attrs = population.table.attrs
+    population.table.findings.attach_to(frame)
     n_rows, cases, weight = census[["n", "cases", "weight"]].sum()
     return Drawn(frame, is_test, hashes, expansions, int(n_rows), n_unusable, cases, weight)
 

@@ -1,16 +1,18 @@
 """A large table, with a stable random number for each row."""
 
 import os
-from collections.abc import Collection, Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..data.files import connect, find_files
+from ..data.expecting import Expected, Findings
+from ..data.files.delimited import has_more_rows
+from ..data.files.finding import Files, find_files
+from ..data.files.opening import reporting
+from ..data.files.parquet import connect, select_all
 from ..data.lazy import DuckTable, Lazy, as_lazy
-from ..errors import EngineError
 from ..export.sql_writer import Sql
 from ..parallel import Job
 from .staging import ROW, stage_csv
@@ -27,7 +29,7 @@ class LargeTable:
     rows: Lazy
     columns: list[str]  # The user's own. `rows` may have more.
     number: str | None = None  # An expression that numbers the rows, if the source has one.
-    attrs: dict[Any, Any] = field(default_factory=dict)  # For the frames that come from it.
+    findings: Findings = field(default_factory=Findings)  # For the frames that come from it.
     _key: tuple[list[str], bool] | None = None  # Its columns, and whether their values repeat.
 
     def __post_init__(self) -> None:
@@ -55,7 +57,7 @@ class LargeTable:
         flat = [
             forms.get(types[name], "{}").format(self.quote(name))
             for name in self.columns
-            if types[name] != "nested"
+            if types[name] != "unusable"
         ]
         columns = (f"{each} AS k{i}" for i, each in enumerate(flat))
         head = (
@@ -75,9 +77,7 @@ class LargeTable:
         return flat, True
 
 
-def open_large(
-    data: Any, most_rows: int, job: Job, labels: Collection[Hashable] = ()
-) -> LargeTable | None:
+def open_large(data: Any, most_rows: int, job: Job, expected: Expected) -> LargeTable | None:
     """None for what is simply read whole: a table in memory, or files of up to `most_rows`."""
     if isinstance(data, LargeTable):
         return data
@@ -85,29 +85,26 @@ def open_large(
         return LargeTable(lazy, list(lazy.types))
     if not isinstance(data, str | os.PathLike):
         return None
-    import duckdb
+    files = find_files(data)
+    with reporting(files):
+        if files.format == "parquet":
+            return _large_parquet(files, most_rows, job)
+        if files.format == "csv" and has_more_rows(files, most_rows):
+            staged, findings = stage_csv(files, expected, job)
+            return LargeTable(staged, list(staged.types)[:-1], ROW, findings)
+    return None
 
-    files, database = find_files(data), connect()
-    reader = files.reader
-    try:
-        rows = DuckTable(database.sql(f"FROM {reader}"), database)
-        extra = 0 if files.are_parquet else len(files.paths)  # The headers.
-        counted = rows.head(most_rows + extra + 1).grouped({}, {"n": "COUNT(*)"})
-        if counted.fetch(job)["n"][0] <= most_rows + extra:
-            return None
-        if files.are_parquet and {"file_index", "file_row_number"} & set(
-            map(str.lower, rows.types)
-        ):
-            return LargeTable(rows, list(rows.types))  # They hide DuckDB's own numbers.
-        if files.are_parquet:
-            first = "CAST(file_index AS BIGINT) << 40 AS treewidget_first"
-            numbered = database.sql(f"SELECT *, {first}, file_row_number AS {ROW} FROM {reader}")
-            number = f"treewidget_first + {ROW}"
-            return LargeTable(DuckTable(numbered, database), list(rows.types), number)
-        staged, attrs = stage_csv(rows, files.name, labels, job)
-    except (duckdb.Error, EngineError) as error:
-        raise files.refusal(error.__cause__ or error) from None
-    return LargeTable(staged, list(staged.types)[:-1], ROW, attrs)
+
+def _large_parquet(files: Files, most_rows: int, job: Job) -> LargeTable | None:
+    database = connect()
+    rows = DuckTable(database.sql(select_all(files)), database)
+    if rows.head(most_rows + 1).grouped({}, {"n": "COUNT(*)"}).fetch(job)["n"][0] <= most_rows:
+        return None
+    if {"file_index", "file_row_number"} & set(map(str.lower, rows.types)):
+        return LargeTable(rows, list(rows.types))  # They hide DuckDB's own numbers.
+    first = "CAST(file_index AS BIGINT) << 40 AS treewidget_first"
+    numbered = database.sql(select_all(files, first, f"file_row_number AS {ROW}"))
+    return LargeTable(DuckTable(numbered, database), list(rows.types), f"treewidget_first + {ROW}")
 
 
 def as_large(frame: pd.DataFrame) -> LargeTable:
@@ -115,4 +112,4 @@ def as_large(frame: pd.DataFrame) -> LargeTable:
     database = connect()
     numbered = frame.rename(columns=str).assign(**{ROW: np.arange(len(frame))})
     rows = DuckTable(database.from_df(numbered), database)
-    return LargeTable(rows, list(rows.types)[:-1], ROW, frame.attrs)
+    return LargeTable(rows, list(rows.types)[:-1], ROW, Findings.of(frame))

@@ -78,7 +78,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             return self._learn(study, job), study.data.notices
 
         model, notices = with_progress_bar(learn, Job(chosen.n_jobs))
-        return self._holding(model, tuple(frame.columns), is_table(X), notices)
+        return self._holding(model, tuple(frame.columns), _has_names(X), notices)
 
     def _holding(
         self, model: Predictor, columns: tuple[Hashable, ...], by_name: bool, notices: Any = ()
@@ -98,7 +98,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _table(self, X: Any) -> Any:
         """A table's columns are matched by name if the training rows had names, else by place."""
         check_is_fitted(self)
-        if self._by_name and is_table(X):
+        if self._by_name and _has_names(X):
             return X
         frame = _frame_of(X, self)
         validate_data(self, frame, reset=False, skip_check_array=True)
@@ -215,8 +215,12 @@ class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
         return self._estimates(X)[:, 0]
 
 
+def _has_names(X: Any) -> bool:
+    return is_table(X) or isinstance(X, str)
+
+
 def _frame_of(X: Any, estimator: Estimator) -> pd.DataFrame:
-    if is_table(X):
+    if _has_names(X):
         return as_frame(X, "X")
     if isinstance(X, list | tuple):
         X = np.array(X, object)  # Or one cell of text would make text of all.

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from ..challengers.ensemble import BOOSTING_DEPTH, METHODS, Ensemble, bag, boost, usual_n_tried
+from ..data.new_data import read_with_warnings
 from ..errors import OptionError
 from ..evaluate.charts import as_figure, importance_figure
 from ..evaluate.importance import permutation_importances, ranked
 from ..export.tree import Tree
 from ..kernels.records import CART, Floats
 from ..learn.options import check_choice, check_number
-from ..model.scoring import encode
 from ..parallel import Job
 from ..search.problem import Problem
 from ..workbench.study import Study
@@ -116,8 +116,8 @@ class _EnsembleEstimator(Estimator):
         figures = {"importance": model.importances}
         if X is not None or y is not None:
             check_number("n_repeats", n_repeats, 1, 1000, whole=True)
-            columns, n_rows = encode(model.variables, self._table(X))
-            values, responses = np.reshape(columns, (-1, n_rows)), self._responses(y, n_rows)
+            encoded = read_with_warnings(model.variables, self._table(X))
+            values, responses = encoded.values(), self._responses(y, encoded.n_rows)
             seed = self._options()["random_state"]
             figures["permutation"] = with_progress_bar(
                 lambda job: permutation_importances(model, values, responses, n_repeats, seed, job),

@@ -10,10 +10,10 @@ from ..challengers import pvm
 from ..challengers.rise import rise_rules
 from ..challengers.ruleset import METHODS, RuleSet
 from ..challengers.tree_rules import c45_rules, unordered_rules
+from ..data.new_data import read_with_warnings
 from ..errors import OptionError
 from ..kernels.records import Ints
 from ..learn.options import check_choice, check_number
-from ..model.scoring import encode
 from ..parallel import Job
 from ..workbench import edits
 from ..workbench.study import Study
@@ -58,9 +58,9 @@ class RuleSetClassifier(Classifier):
         """
         rules: RuleSet = self._fitted
         if X is not None or y is not None:
-            columns, n_rows = encode(rules.variables, self._table(X))
-            labels = self._responses(y, n_rows).astype(np.int64)
-            rules = rules.tested_on(np.reshape(columns, (-1, n_rows)), labels)
+            encoded = read_with_warnings(rules.variables, self._table(X))
+            labels = self._responses(y, encoded.n_rows).astype(np.int64)
+            rules = rules.tested_on(encoded.values(), labels)
         return rules.table()
 
     def apply(self, X: Any) -> Ints:

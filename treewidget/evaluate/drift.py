@@ -1,14 +1,18 @@
 """A frozen tree on new data: have the leaves' shares and rates held?"""
 
 from collections.abc import Collection, Hashable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ..data.dataset import DataOptions, Dataset
+from ..data.encoding import Unseen, factorize
+from ..data.expecting import Expected, refuse_unread
+from ..data.new_data import read_columns, to_score
 from ..data.reading import read_sizes
-from ..data.variables import factorize, in_order
+from ..data.variables import Variable, in_order
 from ..errors import DataError, OptionError, suggest
 from ..kernels.records import CASES, CLASSES, MEAN, WEIGHT, Floats, Ints
 from ..model import scoring
@@ -28,17 +32,31 @@ class Scored(NamedTuple):
     weights: Floats
     responses: Floats
     periods: pd.Series | None
+    unseen: dict[Hashable, Unseen]
+
+
+def to_evaluate(model: Model, known: Dataset, options: DataOptions, by: Hashable) -> Expected:
+    """A file's target and sizes are read as they were in training, as its predictors are."""
+    sizes = [name for name in (options.weights, options.frequency) if name is not None]
+    others = [model.outcome.as_variable(), *(Variable(name, "number") for name in sizes)]
+    notation_of = known.source.findings.notation_of
+    others = [replace(each, notation=notation_of(each.name)) for each in others]
+    named = [by] if by is not None and isinstance(by, Hashable) else []
+    expected = to_score([*others, *model.compact.variables], only=False)
+    return replace(expected, target=model.outcome.name, named=named)
 
 
 def scored_rows(frame: pd.DataFrame, model: Model, options: DataOptions, by: Hashable) -> Scored:
-    leaves, estimates = scoring.leaves_of(model, frame), scoring.estimates_of(model, frame)
+    encoded = read_columns(model.compact.variables, frame)
+    leaves, estimates = scoring.leaves_and_estimates(model, encoded)
     cases, weights = (
         read_sizes([frame], name if name in frame.columns else None, role)
         for role in ("frequency", "weights")
         for name in [getattr(options, role)]
     )
     periods = None if by is None else frame[by]
-    return Scored(leaves, estimates, cases, weights * cases, _responses(model, frame), periods)
+    responses = _responses(model, frame)
+    return Scored(leaves, estimates, cases, weights * cases, responses, periods, encoded.unseen)
 
 
 def check_by(by: Any, columns: Collection[Hashable]) -> None:
@@ -62,7 +80,7 @@ def _in_training(model: Model, known: Dataset) -> tuple[Floats, Floats, Floats]:
 
 
 def evaluate(model: Model, known: Dataset, new: Scored, by: Hashable) -> pd.DataFrame:
-    leaves, estimates, cases, weights, responses, column = new
+    leaves, estimates, cases, weights, responses, column, unseen = new
     if not len(leaves):
         raise DataError("data has no rows.")
     expected = _in_training(model, known)
@@ -94,6 +112,7 @@ def evaluate(model: Model, known: Dataset, new: Scored, by: Hashable) -> pd.Data
 
     table, overall = table_of(slice(None))
     attrs: dict[Any, Any] = dict(overall)
+    attrs["unseen"] = {name: sum(levels.values()) for name, levels in unseen.items()}
     if column is not None:
         codes, found = factorize(column)
         if len(found) * model.n_leaves > _MOST_ROWS or len(found) > 1000:
@@ -120,6 +139,7 @@ def _responses(model: Model, frame: pd.DataFrame) -> Floats:
     """NaN wherever the target is not known."""
     if model.outcome.name not in frame.columns:
         return np.full(len(frame), np.nan)
+    refuse_unread([frame], model.outcome.name)
     return model.outcome.encode_known(frame[model.outcome.name])
 
 

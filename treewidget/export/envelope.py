@@ -11,7 +11,7 @@ from ..errors import DataError
 from ..kernels.records import Floats
 from .files import PathLike, as_path
 
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 1 << 29
 Content = TypeVar("Content")
 

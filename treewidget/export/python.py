@@ -1,18 +1,50 @@
 """A tree as Python source that needs only pandas and NumPy."""
 
-from pathlib import Path
+import ast
+import inspect
+from functools import cache
 
+from .. import errors
+from ..data import encoding, notation
 from ..model.model import Model
+from . import standalone
 from .labels import to_source
 from .names import new_names
 
-_SCORER = Path(__file__).with_name("standalone.py")
+_READ_BY = ("name", "kind", "levels", "timezone", "single", "notation")
+_FROM_ERRORS = (
+    errors.TreeWidgetError,
+    errors.DataError,
+    errors.UnseenValuesWarning,
+    errors.counted_rows,
+    errors.some,
+)
+
+
+@cache
+def _scorer() -> tuple[frozenset[str], str]:
+    """The imports and the code that read and route rows. `predict` reads by the same code."""
+    imports = {"from collections.abc import Iterable"}
+    parts = [inspect.getsource(each).strip() for each in _FROM_ERRORS]
+    for module in (notation, encoding, standalone):
+        source = inspect.getsource(module)
+        statements = ast.parse(source).body[1:]
+        heading = [s for s in statements if isinstance(s, ast.Import | ast.ImportFrom | ast.If)]
+        outside = (s for s in heading if not isinstance(s, ast.If) and not getattr(s, "level", 0))
+        for statement in outside:  # One line for each name, so that none is repeated.
+            start, _, names = ast.unparse(statement).rpartition("import ")
+            imports |= {f"{start}import {name}" for name in names.split(", ")}
+        parts.append("\n".join(source.splitlines()[heading[-1].end_lineno :]).strip())
+    return frozenset(imports - {"from typing import TYPE_CHECKING"}), "\n\n\n".join(parts)
 
 
 def to_python(model: Model, prefix: str) -> str:
-    imports = {"import numpy as np", "import pandas as pd"}
-    structure, used = model.structure, model.structure.used_variables().tolist()
-    variables = {at: (v.name, v.kind, list(v.levels)) for at in used for v in [model.variables[at]]}
+    needed, functions = _scorer()
+    imports, structure = set(needed), model.structure
+    variables = {
+        at: {field: getattr(model.variables[at], field) for field in _READ_BY}
+        for at in structure.used_variables().tolist()
+    }
     nodes, texts = [], model.label_texts
     for at, node in enumerate(structure.ids.tolist()):
         if structure.is_leaf[at]:
@@ -48,19 +80,19 @@ def to_python(model: Model, prefix: str) -> str:
         ),
     }
     lines = [f"{name} = {to_source(value, imports)}" for name, value in constants.items()]
-    functions = _SCORER.read_text(encoding="utf-8").partition("\n\n\n")[2]
     return "\n".join(
         [
             '"""A decision tree from treewidget. Call score(frame)."""\n',
-            *sorted(imports),
+            *sorted(imports, key=lambda line: (line.startswith("from"), line)),
             "",
             *lines,
             "# By id. A leaf is its estimates.",
-            "# A split is (children, tests, the branch for gaps or -1, shares).",
+            "# A split is (children, tests, the branch for missing values or -1, shares).",
             "# A test is (variable or terms, grouped, lower ends or levels, branches, codes).",
             "NODES = {",
             *nodes,
             "}\n\n",
             functions,
+            "",
         ]
     )

@@ -5,6 +5,7 @@ from typing import Any, get_args
 
 import numpy as np
 
+from ..data.notation import Notation
 from ..data.outcome import Outcome
 from ..data.variables import Kind, Variable
 from ..kernels import records
@@ -53,7 +54,7 @@ def dumps(model: Model) -> str:
 
 def write_heading(model: Predictor) -> dict[str, Any]:
     return {
-        "variables": [_fields(variable) for variable in model.variables],
+        "variables": [_write_variable(variable) for variable in model.variables],
         "target": _fields(model.outcome),
         "objective": _write_objective(model.objective),
     }
@@ -86,16 +87,32 @@ def _fields(described: Variable | Outcome) -> dict[str, Any]:
     return {name: to_json(getattr(described, name)) for name in described.__dataclass_fields__}
 
 
+def _write_variable(variable: Variable) -> dict[str, Any]:
+    notation = {name: to_json(value) for name, value in variable.notation._asdict().items()}
+    return _fields(variable) | {"notation": notation}
+
+
+def _read_variable(fields: dict[str, Any]) -> Variable:
+    """A file of version 1 has no notation and no `single`, and the defaults are right for it."""
+    notation = Notation(**_values(fields.get("notation", {})))
+    texts = notation.decimal, notation.symbol, notation.time_format, *notation.missing
+    is_sound = all(isinstance(text, str) for text in texts) and notation.decimal in ("", ".", ",")
+    require(is_sound, "a variable's notation is wrong")
+    own = _values({name: value for name, value in fields.items() if name != "notation"})
+    return Variable(**own, notation=notation)
+
+
+def _values(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: from_json(value) for name, value in fields.items()}
+
+
 def load(path: PathLike) -> Model:
     return unsealed(path, "tree", lambda tree: read_tree(tree, *read_heading(tree)[:2]))
 
 
 def read_heading(content: dict[str, Any]) -> tuple[tuple[Variable, ...], Outcome, Objective]:
-    def read(fields: dict[str, Any]) -> dict[str, Any]:
-        return {name: from_json(value) for name, value in fields.items()}
-
-    variables = tuple(Variable(**read(each)) for each in content["variables"])
-    outcome = Outcome(**read(content["target"]))
+    variables = tuple(map(_read_variable, content["variables"]))
+    outcome = Outcome(**_values(content["target"]))
     k = len(outcome.classes)
     require(0 <= outcome.positive < max(k, 1), "its class of interest is unknown")
     require([each.kind in get_args(Kind) for each in variables], "a variable's kind is unknown")

@@ -1,50 +1,38 @@
-"""The functions that `to_python` copies out: all that follows the first two blank lines."""
+"""The scorer that `to_python` copies out, below the reader of columns and the tree's constants."""
 
-from typing import Any
+import warnings
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-COLUMNS: list[str]
-CLASSES: list[Any]
-COSTS: list[list[float]]
-VARIABLES: dict[int, tuple[Any, str, list[Any]]]
-LABELS: dict[int, str]
-NODES: dict[int, Any]
+from ..data.encoding import encode, spellings_of, unseen_message
+from ..data.notation import Notation
+from ..errors import DataError, UnseenValuesWarning
+
+if TYPE_CHECKING:
+    COLUMNS: list[str]
+    CLASSES: list[Any]
+    COSTS: list[list[float]]
+    VARIABLES: dict[int, dict[str, Any]]
+    LABELS: dict[int, str]
+    NODES: dict[int, Any]
 
 
-def _encode(column: "pd.Series[Any]", kind: str, levels: "list[Any]") -> "Any":
-    """Floats, with NaN for a gap or an unknown level. Times are in microseconds."""
-    if column.isna().all():
-        return np.full(len(column), np.nan)
-    if kind in ("category", "ordered"):
-        codes, found = pd.factorize(column)
-        if {isinstance(each, str) for each in found}.isdisjoint(
-            isinstance(each, str) for each in levels
-        ):
-            raise ValueError(f"Column {column.name!r} must hold levels such as {levels[:3]}")
-        known = {level: code for code, level in enumerate(levels)}
-        return np.array([*(known.get(level, np.nan) for level in found.tolist()), np.nan])[codes]
-    if kind == "number":
-        if column.dtype.kind in "iufb":
-            return column.astype("Float64").to_numpy(np.float64, na_value=np.nan)
-        return np.array(
-            [np.nan if pd.isna(each) or not str(each).strip() else float(each) for each in column]
-        )
-    if isinstance(column.dtype, pd.PeriodDtype):
-        column = column.dt.start_time
-    if isinstance(column.dropna().iloc[0], (str, int, float)):
-        raise ValueError(f"Column {column.name!r} must hold {kind}s")
-    if kind == "date":
-        times = (
-            pd.DatetimeIndex(pd.to_datetime(column, utc=True)).tz_convert(None).to_numpy("M8[us]")
-        )
-    else:
-        times = pd.TimedeltaIndex(column).to_numpy("m8[us]")
-    return np.where(np.isnat(times), np.nan, times.view(np.int64))
+def _read(frame: pd.DataFrame, described: dict[str, Any]) -> Any:
+    variable: Any = SimpleNamespace(**described)
+    variable.notation = Notation(*variable.notation)
+    variable.spellings = spellings_of(variable.levels)
+    if list(frame.columns).count(variable.name) != 1:
+        raise DataError(f"The frame needs one column {variable.name!r}, which the tree uses.")
+    values, unseen = encode(frame[variable.name], variable)
+    if unseen:
+        warnings.warn(unseen_message(variable.name, unseen), UnseenValuesWarning, stacklevel=3)
+    return values
 
 
-def _decide(test: "Any", values: "dict[int, Any]", rows: "Any") -> "Any":
+def _decide(test: Any, values: dict[int, Any], rows: Any) -> Any:
     """Each row's branch, or -1 if the test cannot tell."""
     subject, grouped, steps, branches, codes = test
     with np.errstate(all="ignore"):
@@ -60,9 +48,9 @@ def _decide(test: "Any", values: "dict[int, Any]", rows: "Any") -> "Any":
 
 def score(frame: pd.DataFrame) -> pd.DataFrame:
     """Each row's leaf, prediction and probabilities, under the frame's index."""
-    if lacking := [name for name, _, _ in VARIABLES.values() if name not in frame.columns]:
-        raise ValueError(f"The frame lacks columns that the tree uses: {lacking}")
-    values = {at: _encode(frame[each[0]], each[1], each[2]) for at, each in VARIABLES.items()}
+    values = {}
+    for at, described in VARIABLES.items():
+        values[at] = _read(frame, described)
     n = len(frame)
     leaves, estimates = np.zeros(n, np.int64), np.zeros((n, len(CLASSES) or 1))
     # With each node go its rows, their shares in it, and whether it is on their heaviest way.

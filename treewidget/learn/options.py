@@ -3,7 +3,6 @@
 import copy
 import math
 import numbers
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
@@ -11,6 +10,7 @@ from typing import Any, Self
 import pandas as pd
 
 from ..data.dataset import MAX_ROWS, DataOptions
+from ..data.files.finding import names_files
 from ..data.frames import is_table
 from ..errors import OptionError, some, suggest
 from ..kernels.records import CRITERIA, METHODS, POLICIES
@@ -19,7 +19,6 @@ KINDS = ("probability", "classification", "regression")
 PRUNERS = ("cost_complexity", "error_based", "stability", "none")
 REGRESSION_CRITERIA = ("squared_error", "absolute_error", "f_test")
 NO_DEPTH_LIMIT = 1 << 30
-_FILE_ENDINGS = (".csv", ".tsv", ".txt", ".gz", ".parquet", ".pq")  # Other text names a column.
 
 
 @dataclass(frozen=True)
@@ -114,10 +113,7 @@ class Options(DataOptions):
 
 
 def is_second_table(test: Any) -> bool:
-    is_path = isinstance(test, str) and (
-        test.lower().endswith(_FILE_ENDINGS) or ("/" in test and os.path.isdir(test))
-    )
-    return is_path or is_table(test)
+    return (isinstance(test, str) and names_files(test)) or is_table(test)
 
 
 def _copied(name: str, value: Any) -> Any:

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import logging
+import re
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -26,6 +27,7 @@ _OWN_METHODS = ("undo", "redo", "store", "restore")
 _GIVING_WAY = ("stability", "price")  # They are of one node, so the next click cancels them.
 _SLOW_QUERIES = (*_GIVING_WAY, "models", "rule_set")  # They run beside the clicks.
 _ENGINE_WORK = ("count", "sharpen")
+_LONGEST_FILE_NAME = 60
 _log = logging.getLogger("treewidget")
 
 
@@ -125,12 +127,14 @@ class Clicks:
 
         self._start("edit", state.study.new_job(), lambda job: edit(state, job), finish, reply)
 
-    def _evaluate(self, file: str, content: str, by: str) -> None:
+    def _evaluate(self, file: str, content: str, by: str, sheet: str = "") -> None:
         """The browser sends a file's content, never a path, which would open the kernel's disk."""
+        name = re.sub(r"[^\w .()-]|^\.", "_", file[-_LONGEST_FILE_NAME:]) or "new.csv"
+        self._explorer._show_evaluation(None)  # A refusal must not leave another file's figures.
         with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "new.parquet" if file.endswith(".parquet") else "new.csv")
+            path = Path(folder, name)
             path.write_bytes(base64.b64decode(content))
-            self._explorer.evaluate(path, by or None)
+            self._explorer._evaluate(f"{path}#{sheet}" if sheet else path, by or None)
 
     def _start(
         self,

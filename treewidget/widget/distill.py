@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data.files import NOTICES
+from ..data.expecting import Findings
 from ..data.frames import as_frame
 from ..data.neighbours import rows_near
 from ..data.predictors import MIN_ROWS_FOR_ID
@@ -73,10 +73,11 @@ def distill(
     while name in table.columns:
         name = f"model_{name}"
     table[name], n_train = answers, len(real) + n_samples
-    table.attrs[NOTICES] = [
+    notice = (
         f"The target is the model's prediction, on {len(real):,} real rows and {n_samples:,} made "
         f"near them. The {held.sum():,} test rows are real, so the test figures are the fidelity."
-    ]
+    )
+    Findings([notice]).attach_to(table)
 
     if options.get("criterion") == "significance":
         options |= {"criterion": None, "method": "significance"}

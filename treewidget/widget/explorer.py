@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any, Literal
 
 import anywidget
-import pandas as pd
 import traitlets
 
 from ..errors import TreeWidgetError
@@ -15,8 +14,8 @@ from ..export.svg import to_svg
 from ..export.tree import Tree
 from ..learn.options import Options
 from ..workbench.challenging import SIMPLIFIED, challenger
+from ..workbench.evaluation import Evaluation
 from ..workbench.history import Listeners
-from ..workbench.state import State
 from ..workbench.workbench import Workbench
 from .clicks import Clicks
 from .messages import Offer, Status
@@ -56,7 +55,7 @@ class TreeExplorer(Workbench, anywidget.AnyWidget):
         self._shown, self._clicks = self._current, Clicks(self)
         self._earlier = self._journal.earlier()[:3]
         self._showings = itertools.count()
-        self._evaluation: tuple[State, pd.DataFrame] | None = None
+        self._evaluation: Evaluation | None = None
         status = Status(serial=0, tone="quiet", text="", share=None)
         anywidget.AnyWidget.__init__(self, view=self._view(revision=0), status=status, **looks)
         self.on_msg(self._clicks.receive)
@@ -153,8 +152,8 @@ class TreeExplorer(Workbench, anywidget.AnyWidget):
             self._say("remark" if remark else "quiet", remark)
             self.selected = int(surviving)
 
-    def _show_evaluation(self, state: State, table: pd.DataFrame) -> None:
-        self._evaluation = state, table.copy()
+    def _show_evaluation(self, evaluation: Evaluation | None) -> None:
+        self._evaluation = evaluation
         self._refresh("")
 
     def _refuse(self, error: TreeWidgetError) -> None:

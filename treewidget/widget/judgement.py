@@ -1,16 +1,19 @@
 """The judgement tools, as the browser is shown them."""
 
+from itertools import starmap
 from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
+from ..data.encoding import unseen_message
 from ..evaluate import charts
 from ..evaluate.segments import best_leaves, profit_table
 from ..parallel import Job
 from ..search.node import NodeSearch
 from ..search.resampling import resample, roundest
 from ..search.rounding import cutoffs_between
+from ..workbench.evaluation import Evaluation
 from ..workbench.pricing import edit_log, price_of
 from ..workbench.rows import Segment, changed_rows, explain
 from ..workbench.script import Call
@@ -49,9 +52,7 @@ def changes(state: State, call: Call) -> list[Change]:
     ]
 
 
-def validation(
-    state: State, evaluation: tuple[State, pd.DataFrame] | None, paging: Paging
-) -> Validation:
+def validation(state: State, evaluation: Evaluation | None, paging: Paging) -> Validation:
     model, k = state.model, state.model.outcome.positive
     form = "percent" if model.outcome.classes else "number"
     tables = {on: state.lift_table(k, on) for on in charts.samples_of(model)}
@@ -63,31 +64,34 @@ def validation(
     columns.append(column("Order on test", "text"))
     cells.append(np.where(tables["train"]["out_of_order"], "⚠ above the leaf before", "")[rows])
     shown = len(columns) if model.has_test else -1
-    drift, summary = None, ""
-    if evaluation and evaluation[0].model.structure.same_as(model.structure):
+    drift, summary, warnings = None, "", []
+    if evaluation and evaluation.state.model.structure.same_as(model.structure):
         forms = {
             "share": "percent",
             "expected_share": "percent",
             "rate": form,
             "expected_rate": form,
         }
-        drift = frame_table(evaluation[1][:1000], forms)
+        drift = frame_table(evaluation.table[:1000], forms)
         figures = (
             (str(name), value)
-            for name, value in evaluation[1].attrs.items()
-            if name not in ("by", "n")
+            for name, value in evaluation.table.attrs.items()
+            if name not in ("by", "n", "unseen")
         )
         summary = " · ".join(
             [
-                f"{evaluation[1].attrs['n']:,.0f} cases",
+                *filter(None, [evaluation.file]),
+                f"{evaluation.table.attrs['n']:,.0f} cases",
                 *(f"{name.replace('_', ' ')} {_brief(value)}" for name, value in figures),
             ]
         )
+        warnings = [*starmap(unseen_message, evaluation.unseen.items()), *evaluation.doubts]
     leaves = table_of(columns[:shown], cells[:shown], len(tables["train"]), page, cells[0])
     return Validation(
         leaves=leaves,
         drift=drift,
         summary=summary,
+        warnings=warnings,
         edits=frame_table(_short_log(state), {"Node": "id"}),
     )
 

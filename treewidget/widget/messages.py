@@ -230,6 +230,7 @@ class Validation(TypedDict):
     leaves: Table
     drift: Table | None
     summary: str
+    warnings: list[str]
     edits: Table
 
 

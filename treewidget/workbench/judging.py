@@ -8,16 +8,15 @@ import numpy as np
 import pandas as pd
 
 from ..data.frames import as_frame, is_table
-from ..engines.counting import scored_groups
-from ..engines.tables import open_large
+from ..data.new_data import to_score, warn_of
 from ..errors import OptionError, suggest
-from ..evaluate import charts, drift, segments
+from ..evaluate import charts, segments
 from ..evaluate.charts import as_figure
 from ..export import tables
 from ..learn.options import check_number
-from ..parallel import Job
 from ..search.resampling import resample
 from .challenging import challengers, challengers_table
+from .evaluation import Evaluation, evaluated
 from .pricing import edit_log, price_of
 from .reading import Reading
 from .rows import Segment, changed_rows, explain
@@ -88,14 +87,19 @@ class Judging(Reading):
     def evaluate(self, data: Any, by: Hashable = None) -> pd.DataFrame:
         """Each leaf's share and rate in new data, beside those in training. It edits nothing.
 
-        The target may be absent. `by` names a column of periods. `.attrs` has the overall figures.
+        The target may be absent. `by` names a column of periods. `.attrs` has the overall figures,
+        and `.attrs["unseen"]` counts each column's rows with levels that the tree has never seen.
         """
-        state = self._state
-        table = self._waiting(partial(_evaluation, state, data, by))
-        self._show_evaluation(state, table)
-        return table
+        evaluation = self._evaluate(data, by)
+        warn_of(evaluation.unseen, evaluation.doubts)
+        return evaluation.table.copy()
 
-    def _show_evaluation(self, state: State, table: pd.DataFrame) -> None:
+    def _evaluate(self, data: Any, by: Hashable) -> Evaluation:
+        evaluation = self._waiting(partial(evaluated, self._state, data, by))
+        self._show_evaluation(evaluation)
+        return evaluation
+
+    def _show_evaluation(self, evaluation: Evaluation | None) -> None:
         """A view overrides this."""
 
     def challengers(self) -> pd.DataFrame:
@@ -159,16 +163,4 @@ class Judging(Reading):
                 )
         if not is_table(row):
             raise OptionError(f"The data has no row labelled {row!r}.")
-        return explain(state, as_frame(row, "row"))
-
-
-def _evaluation(state: State, data: Any, by: Hashable, job: Job) -> pd.DataFrame:
-    model, options = state.model, state.study.options
-    if table := open_large(data, options.sample, job):
-        drift.check_by(by, table.columns)
-        scored = scored_groups(table, model, options, by, job)
-    else:
-        frame = as_frame(data)
-        drift.check_by(by, frame.columns)
-        scored = drift.scored_rows(frame, model, options, by)
-    return drift.evaluate(model, state.study.data, scored, by)
+        return explain(state, as_frame(row, "row", to_score(state.model.compact.variables)))

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..data.encoding import unseen_message
 from ..evaluate.lift import lift_table
 from ..evaluate.segments import kpis_by_node
 from ..export.english import English
@@ -44,7 +45,10 @@ class State:
 
     @property
     def notices(self) -> list[str]:
-        return [*self.study.data.notices, *filter(None, [self.caveat])]
+        data = self.study.data
+        # With no examples, since the report has the notices and must hold no rows.
+        unseen = (unseen_message(name, levels, 0) for name, levels in data.unseen.items())
+        return [*data.notices, *unseen, *filter(None, [self.caveat])]
 
     def rule(self, node: int) -> str:
         condition = path_condition(self.model, self.model.position(node), as_seen=True)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..data.dataset import Dataset
 from ..data.frames import as_frame
-from ..data.reading import read_dataset
+from ..data.reading import expected_of, expected_of_test, read_dataset
 from ..data.sampling import NO_ROWS, Sample
 from ..engines.remote import Remote
 from ..engines.tables import open_large
@@ -49,12 +49,15 @@ class Study:
         """The variables of a tree that is `kept`, or given as an option, keep their form."""
         tree, remote = kept or options.tree, None
         known = {v.name: v for v in tree.compact.variables} if isinstance(tree, Model) else {}
-        if table := open_large(data, options.sample, job, options.categorical or ()):
+        expected = expected_of(options, known)
+        if table := open_large(data, options.sample, job, expected):
             remote, dataset = Remote.open(table, options, known, job)
         else:
+            frame = as_frame(data, expected=expected)
             if is_second_table(options.test):
-                options = replace(options, test=as_frame(options.test, "test"))
-            dataset = read_dataset(data, options, options.has_classes, known, job)
+                test = as_frame(options.test, "test", expected_of_test(frame, options, known))
+                options = replace(options, test=test)
+            dataset = read_dataset(frame, options, options.has_classes, known, job)
         problem = problem_of(dataset, options, None, job)
         return Study(options, problem, read_kpis(dataset, options.kpis), remote)
 
@@ -67,7 +70,9 @@ class Study:
     @property
     def table(self) -> Any:
         """What it was prepared from."""
-        return self.remote.populations[0].table if self.remote else self.data.source.frame()
+        if self.remote:
+            return self.remote.populations[0].table
+        return self.data.source.findings.attach_to(self.data.source.frame())
 
     @property
     def data(self) -> Dataset:

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..data.new_data import warn_of
 from ..errors import OptionError, TreeWidgetError
 from ..export.files import PathLike, write_atomically
 from ..export.tree import Tree
@@ -39,6 +40,7 @@ class Workbench(Judging):
             return counted(estimated(edits.start(Study.prepare(data, chosen, job), job), 0), job)
 
         first = with_progress_bar(begin, Job(chosen.n_jobs))
+        warn_of(first.study.data.unseen)
         self._history: History[State] | None = History(first)
         self._journal = Journal(first.study, first.model.structure)
         self._stored: dict[str, State] = {}
@@ -122,7 +124,9 @@ class Workbench(Judging):
 
     def configure(self, **options: Any) -> None:
         """Change options and rebuild, as one step that can be undone."""
-        self._edit(lambda state, job: edits.apply(state, Call("configure", options), job))
+        new = self._edit(lambda state, job: edits.apply(state, Call("configure", options), job))
+        if options.keys() & {"test", "tree"}:
+            warn_of(new.study.data.unseen)
 
     def lock(self, node: int) -> None:
         """Keep a node, and the way to it, through `grow`, `select_subtree` and `configure`."""

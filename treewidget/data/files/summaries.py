@@ -1,0 +1,74 @@
+"""Rows that may be totals or notes. One is left out only if it cannot be a case."""
+
+import re
+from collections.abc import Hashable, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...errors import DataError
+from .. import text
+from ..expecting import Expected, Findings
+
+_SUBTOTALS = ["subtotal", "sub-total", "sub total", "grand total"]
+_LABEL = re.compile(
+    r"((grand|sub)[- ]?)?(totals?|totale|sum|summe|gesamt|all|overall|average|mean|median|count):?",
+    re.IGNORECASE,
+)
+_MOST_AT_END = 6
+
+
+def labelled_rows(cells: pd.DataFrame, expected: Expected) -> Iterator[int]:
+    """Subtotals anywhere; and at either end, numbers under a label such as Total, or a note."""
+    for _, column in cells.items():
+        if text.kind_of_text(text.sample_of(column, 20)) == "category":
+            yield from column.index[column.str.lower().isin(_SUBTOTALS)]
+    for at in dict.fromkeys([*cells.index[:1], *cells.index[-_MOST_AT_END:]]):
+        filled = cells.loc[at].dropna()
+        words = filled[[text.kind_of_text([cell]) == "category" for cell in filled]]
+        if len(words) == 1 and (cells[words.index[0]] == words.iloc[0]).sum() == 1:
+            is_alone = len(filled) == 1 < cells.shape[1] - 1 and not expected.is_scored
+            is_note = is_alone and not words.iloc[0].isalnum()
+            if is_note or (_LABEL.fullmatch(words.iloc[0]) and len(filled) > 1):
+                yield at
+
+
+def summing_rows(table: pd.DataFrame, sums: pd.Series) -> Iterator[int]:
+    """The first or the last row, if most of its numbers are the sums of all the others."""
+    numbers = table[sums.index]
+    for at in dict.fromkeys([*table.index[:1], *table.index[-1:]]):
+        own = numbers.loc[at].to_numpy(np.float64, na_value=np.nan)
+        halves = np.isclose(2 * own, sums.to_numpy(np.float64), 1e-4, 0) & (own != 0)
+        # In a column of two or three values that are not zero, one is often the sum of the rest.
+        halves[halves] = (numbers.loc[:, halves].fillna(0) != 0).sum() > 5
+        if 2 * halves.sum() > np.count_nonzero(~np.isnan(own)):
+            yield at
+
+
+def to_leave_out(
+    cells: pd.DataFrame, doubtful: list[int], file: str, expected: Expected, findings: Findings
+) -> list[int]:
+    """Those with no target. One that has a target is refused, and scoring keeps them all."""
+    for at in doubtful:
+        row: Any = cells.loc[at]
+        shown = f"row {at + 1:,} of {file} ({', '.join(row.dropna()[:6])})"
+        if _has_target(row, expected.target):
+            raise DataError(
+                f"It is unclear whether {shown} is a case or holds totals. If it holds totals, "
+                "remove it. If it is a case, move it among the others."
+            )
+        if expected.is_scored:
+            findings.doubts.append(f"Every line is scored, but {shown} may hold totals.")
+        else:
+            findings.notices.append(
+                f"Left out {shown}, which holds totals or a note, and has no target."
+            )
+    return [] if expected.is_scored else doubtful
+
+
+def _has_target(row: Any, target: Hashable) -> bool:
+    """A label or a note that stands in the target's column is no value of it."""
+    if target is None or target not in row.index or pd.isna(row[target]):
+        return False
+    return bool(row.count() > 1 and not (_LABEL.fullmatch(row[target]) and row.hasnans))
