@@ -59,6 +59,19 @@ def postgres_folder():
     return find() or unavailable("PostgreSQL's initdb was not found, and could not be installed.")
 
 
+def mysql_programs():
+    """MariaDB's installer and server. Debian keeps the server off a user's PATH."""
+
+    def find():
+        path = f"{os.environ['PATH']}{os.pathsep}/usr/sbin"
+        found = [shutil.which(name, path=path) for name in ("mariadb-install-db", "mariadbd")]
+        return found if all(found) else None
+
+    if not find():
+        install_system_package("mariadb-server")
+    return find() or unavailable("MariaDB was not found, and could not be installed.")
+
+
 def program(name, package):
     if not shutil.which(name):
         install_system_package(package)

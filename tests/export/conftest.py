@@ -2,11 +2,13 @@ import os
 import shutil
 import subprocess
 import tempfile
+import time
 
 import psycopg
+import pymysql
 import pytest
 
-from tests.programs import postgres_folder
+from tests.programs import mysql_programs, postgres_folder
 
 
 @pytest.fixture(scope="package")
@@ -32,3 +34,34 @@ def postgres():
     finally:
         subprocess.run([programs / "pg_ctl", data, "-m", "immediate", "stop"], **options)
         shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="package")
+def mysql_socket():
+    """A server of our own, which listens only on a socket in its folder."""
+    (installer, server), folder = mysql_programs(), tempfile.mkdtemp()
+    options = ["--no-defaults", f"--datadir={folder}/data"]
+    options += ["--user=root"] if os.geteuid() == 0 else []
+    subprocess.run([installer, *options], check=True, capture_output=True)
+    options += [f"--socket={folder}/socket", "--skip-networking", "--skip-grant-tables"]
+    running = subprocess.Popen([server, *options], stderr=subprocess.DEVNULL)
+    try:
+        deadline = time.monotonic() + 60
+        while not os.path.exists(f"{folder}/socket"):
+            assert running.poll() is None and time.monotonic() < deadline, "MariaDB did not start."
+            time.sleep(0.1)
+        yield f"{folder}/socket"
+    finally:
+        running.kill()
+        running.wait()
+        shutil.rmtree(folder)
+
+
+@pytest.fixture
+def mysql(mysql_socket):
+    """A cursor in an empty database, whose text ignores letter case and trailing spaces."""
+    with pymysql.connect(unix_socket=mysql_socket, autocommit=True) as database:
+        cursor = database.cursor()
+        cursor.execute("CREATE OR REPLACE DATABASE own COLLATE utf8mb4_general_ci")
+        cursor.execute("USE own")
+        yield cursor

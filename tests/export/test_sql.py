@@ -98,7 +98,7 @@ def test_postgresql(name, postgres):
 def test_every_dialect_parses(dialect):
     for name in ("side", "mixed", "chaid"):
         (parsed,) = sqlglot.parse(case(name)[0].to_sql("sales.data", dialect), read=dialect)
-        assert parsed.find(sqlglot.exp.Table).db == "sales"
+        assert parsed.find(sqlglot.exp.Table).db.lower() == "sales"
     texts = {
         each.this.removesuffix("|")
         for each in parsed.find_all(sqlglot.exp.Literal, sqlglot.exp.National)

@@ -1,5 +1,7 @@
 """What each SQL engine needs in order to compare as the kernels do."""
 
+import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ..learn.options import check_choice
@@ -12,21 +14,55 @@ class Dialect(NamedTuple):
     number: str = "{}"  # As a double, with NaN as NULL.
     text: str = "{}"  # Compared letter for letter.
     text_end: str = ""  # What that template adds, and so a literal needs too.
-    string_prefix: str = ""
-    dollar_brace: str = "${"  # As it is written in a string.
+    padded_text: str | None = None  # The same, for levels that end in spaces.
+    mend_string: Callable[[str, str], str] = lambda text, literal: literal
+    is_single: str | None = None  # Whether a column is of single precision.
+    as_fetched: str = "{}"  # A number as the engine's drivers give it.
     double_type: str = "DOUBLE"
     text_type: str = "TEXT"
     double: str | None = None  # For an engine where even an exponent makes a decimal.
     infinity: str | None = None  # From 'Infinity' or '-Infinity'.
     timestamp: str = "TIMESTAMP {}"
     zoned: str = "TIMESTAMP WITH TIME ZONE {}"
+    instant: str | None = None  # A zoned date as seconds, where a literal cannot have a zone.
+    time: str | None = "TIME {}"  # Without the type, times of day are text.
     interval: str | None = None  # From microseconds. Without the type, durations are counts.
     has_dates: bool = True  # Else it keeps them as text.
     has_booleans: bool = True
     minds_case: bool = False  # In the names of columns.
+    stored_name: Callable[[str], str] = str  # A column's or a table's, in an ordinary table.
+    longest_name: int = 1 << 20  # In bytes.
+    not_in_new_names: str | None = None  # A pattern.
+    longest_query: int | None = None
     pick: str | None = None  # From a list of values, and a place in it from 0.
     long_case: str = "{0}"  # Around a CASE of many arms. The second {} is any column.
     fence: str = ""  # Keeps the engine from copying a subquery's CASE to each use of its column.
+
+
+def _mysql_string(text: str, literal: str) -> str:
+    """A backslash's meaning depends on the server's mode, and an accent's on the connection."""
+    is_safe = text.isascii() and text.isprintable() and "\\" not in text
+    return literal if is_safe else f"_utf8mb4 X'{text.encode().hex()}'"
+
+
+def _tsql_string(text: str, literal: str) -> str:
+    """A backslash before a line end would join the lines, so the literal is broken there."""
+    return "N" + re.sub(r"(?<=\\)(?=\r?\n)", "' + N'", literal)
+
+
+def _spark_string(text: str, literal: str) -> str:
+    """It puts a setting or an environment variable in place of ${name}, even in a string."""
+    return literal.replace("${", "\\u0024{")
+
+
+def _snowflake_name(name: str) -> str:
+    """A name that needs no quotes is stored in capitals."""
+    return name.upper() if re.fullmatch(r"[A-Za-z_][A-Za-z0-9_$]*", name) else name
+
+
+def _bigquery_name(name: str) -> str:
+    """No column's name can have these characters."""
+    return re.sub(r'[!"$()*,./;?@[\\\]^`{}~]', "_", name)
 
 
 DIALECTS = {
@@ -36,6 +72,7 @@ DIALECTS = {
         number="CASE WHEN ISFINITE({0}::DOUBLE) OR ISINF({0}::DOUBLE) THEN {0}::DOUBLE END",
         text='CAST({} AS TEXT) COLLATE "C"',
         infinity="CAST({} AS DOUBLE)",
+        is_single="TYPEOF({}) = 'FLOAT'",
         interval="INTERVAL '{} microseconds'",
         pick="[{}][{} + 1]",
     ),
@@ -45,6 +82,7 @@ DIALECTS = {
         text="{} COLLATE BINARY",
         timestamp="{}",
         zoned="JULIANDAY({})",
+        time=None,
         has_dates=False,
         has_booleans=False,
         fence="\nLIMIT -1 OFFSET 0",
@@ -53,6 +91,10 @@ DIALECTS = {
         "postgres",
         number="NULLIF(CAST({} AS DOUBLE PRECISION), CAST('NaN' AS DOUBLE PRECISION))",
         text='CAST({} AS TEXT) COLLATE "C"',
+        # A cast drops the padding of CHAR(n), which drivers keep.
+        padded_text='CASE WHEN {0} IS NOT NULL THEN CONCAT({0}) END COLLATE "C"',
+        is_single="CAST(PG_TYPEOF({}) AS TEXT) = 'real'",
+        longest_name=63,
         double_type="DOUBLE PRECISION",
         double="CAST({} AS DOUBLE PRECISION)",
         infinity="CAST({} AS DOUBLE PRECISION)",
@@ -64,7 +106,11 @@ DIALECTS = {
         "mysql",
         text="CAST(CONVERT({} USING utf8mb4) AS BINARY)",
         text_type="CHAR",
-        zoned="TIMESTAMP {}",
+        mend_string=_mysql_string,
+        as_fetched="(CAST({} AS CHAR) + 0e0)",  # A FLOAT comes with six digits.
+        instant="UNIX_TIMESTAMP({})",
+        longest_name=64,
+        not_in_new_names=r"\s$|[^\x00-\uffff]",
         fence="\nLIMIT 18446744073709551615",
     ),
     "tsql": Dialect(
@@ -73,7 +119,9 @@ DIALECTS = {
         # Its = ignores trailing spaces in any collation, so both sides get a last character.
         text="(CAST({} AS NVARCHAR(MAX)) + N'|') COLLATE Latin1_General_BIN2",
         text_end="|",
-        string_prefix="N",
+        mend_string=_tsql_string,
+        time="CAST({} AS TIME)",
+        longest_name=128,
         double_type="FLOAT",
         text_type="NVARCHAR(MAX)",
         timestamp="CAST({} AS DATETIME2)",
@@ -87,7 +135,9 @@ DIALECTS = {
         infinity="CAST({} AS DOUBLE)",
         timestamp="CAST({} AS TIMESTAMP_NTZ)",
         zoned="CAST({} AS TIMESTAMP_TZ)",
-        minds_case=True,
+        time="CAST({} AS TIME)",
+        stored_name=_snowflake_name,
+        longest_name=255,
     ),
     "bigquery": Dialect(
         "bigquery",
@@ -99,12 +149,18 @@ DIALECTS = {
         timestamp="DATETIME {}",
         zoned="TIMESTAMP {}",
         interval="INTERVAL {} MICROSECOND",
+        longest_name=300,
+        not_in_new_names=r"^\d|[^A-Za-z0-9_]",
+        stored_name=_bigquery_name,
+        longest_query=1024 * 1000,
     ),
     "spark": Dialect(
         "spark",
         number="NANVL(CAST({} AS DOUBLE), NULL)",
-        # It puts a setting or an environment variable in place of ${name}, even in a string.
-        dollar_brace="\\u0024{",
+        text="CAST(CAST(CAST({} AS STRING) AS BINARY) AS STRING)",  # That drops any collation.
+        mend_string=_spark_string,
+        is_single="TYPEOF({}) = 'float'",
+        time=None,
         text_type="STRING",
         infinity="CAST({} AS DOUBLE)",
         timestamp="TIMESTAMP_NTZ {}",
@@ -121,6 +177,8 @@ _ALIASES = {"postgresql": "postgres", "sqlserver": "tsql", "mssql": "tsql"}
 
 def dialect_named(given: object) -> Dialect:
     name = str(given).lower().replace(" ", "").replace("_", "")
+    if name == "snowflakequoted":  # For a table that was made with quoted names.
+        return DIALECTS["snowflake"]._replace(stored_name=str, minds_case=True)
     name = _ALIASES.get(name, name)
     check_choice("dialect", name, DIALECTS)
     return DIALECTS[name]

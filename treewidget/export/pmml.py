@@ -3,16 +3,20 @@
 import math
 import numbers
 from collections.abc import Sequence
+from operator import eq, ge, lt, ne
 from typing import Any
 from xml.sax.saxutils import quoteattr
 
-from ..data.variables import Variable
+from ..data.encoding import are_text
+from ..data.variables import Variable, single_twins
 from ..errors import OptionError
 from ..kernels.records import CASES, CLASSES
 from ..model.model import Model
 from ..rules.conditions import AnyOf, Condition, Levels, Linear, Part, Range
 from ..rules.paths import branch_condition
 from .svg import NOT_XML
+
+_COMPARISONS = {"greaterOrEqual": ge, "lessThan": lt, "equal": eq, "notEqual": ne}
 
 
 def _tag(tag: str, *children: str, **attributes: Any) -> str:
@@ -34,10 +38,15 @@ def _text(value: Any) -> str:
 
 
 def _data_type(levels: Sequence[Any]) -> str:
-    for kind, name in ((bool, "boolean"), (numbers.Integral, "integer"), (numbers.Real, "double")):
-        if all(isinstance(level, kind) for level in levels):
-            return name
-    return "string"
+    """Evaluators hold an integer in 32 bits, and a double holds one exactly up to 2^53."""
+    if all(isinstance(level, bool) for level in levels):
+        return "boolean"
+    if not all(isinstance(level, numbers.Real) for level in levels):
+        return "string"
+    if all(isinstance(level, numbers.Integral) for level in levels):
+        largest = max(map(abs, levels))
+        return "integer" if largest < 2**31 else "double" if largest < 2**53 else "string"
+    return "double"
 
 
 def _field(name: Any, levels: Sequence[Any], listed: bool) -> str:
@@ -59,7 +68,7 @@ def to_pmml(model: Model) -> str:
             'Use to_sql or to_python, or build the tree with missing="side".'
         )
     for variable in used:
-        if variable.kind in ("date", "duration"):
+        if variable.kind in ("date", "duration", "time"):
             raise OptionError(
                 f"PMML has no microseconds or time zones, so it cannot split {variable.name!r} "
                 "exactly. Use to_sql or to_python, or make that column a number."
@@ -164,12 +173,25 @@ class _Predicates:
             return _joined("or", [self.write(option) for option in part.options])
         name = self._sum(part) if isinstance(part, Linear) else self._variables[part.variable].name
 
-        def compare(operator: str, **value: Any) -> str:
+        is_single = isinstance(part, Range) and self._variables[part.variable].single
+
+        def plainly(operator: str, **value: Any) -> str:
             return _tag("SimplePredicate", field=name, operator=operator, **value)
 
+        def compare(operator: str, **value: Any) -> str:
+            """A float32 next to the value goes where the decimal that it prints as would."""
+            text = plainly(operator, **value)
+            for exact, printed in single_twins(value.values() if is_single else ()).items():
+                is_met = _COMPARISONS[operator](printed, value["value"])
+                exception = plainly("equal" if is_met else "notEqual", value=exact)
+                text = _joined("or" if is_met else "and", [text, exception])
+            return text
+
         if isinstance(part, Levels):
-            levels = enumerate(self._variables[part.variable].levels)
-            listed = [level for code, level in levels if (code in part.codes) != part.missing]
+            variable = self._variables[part.variable]
+            levels = {level: code for code, level in enumerate(variable.levels)}
+            levels = levels if are_text(variable.levels) else variable.spellings
+            listed = [each for each, code in levels.items() if (code in part.codes) != part.missing]
             operator, join = ("notEqual", "and") if part.missing else ("equal", "or")
             found = [_joined(join, [compare(operator, value=level) for level in listed])]
         else:

@@ -9,14 +9,14 @@ from functools import partial
 
 import numpy as np
 
-from ..errors import OptionError
+from ..errors import DataError, OptionError
 from ..kernels.records import TIE, Floats
 from ..model.model import Model
 from ..model.predictor import Predictor
 from ..rules.conditions import Condition, variables_in
 from ..rules.paths import branch_condition, undecided_condition
 from .blending import blended_estimates
-from .names import new_names
+from .names import sql_names
 from .sql_writer import FAN_OUT, MOST_NESTED, Sql
 
 _DEEPEST_PLAIN = 32
@@ -37,7 +37,7 @@ def scoring_stages(
 ) -> tuple[Columns, Columns]:
     """The columns that come from a row's values, and those that then come from these."""
     structure, classes = model.structure, model.outcome.classes
-    node, prediction, *others = map(sql.quote, new_names(model, prefix, known))
+    node, prediction, *others = map(sql.quote, sql_names(model, prefix, known, sql.dialect))
     chances, label = others[: len(classes)], others[len(classes) :]
     by_leaf = partial(look_up_leaves, model, sql, alias + node)
     routed, answers = [(node, leaf_of_row(model, sql))], []
@@ -65,7 +65,7 @@ def list_to_sql(
 ) -> str:
     """The first condition that a row meets gives its estimates. The last are for all other rows."""
     sql = _writer(model, [at for each in conditions for at in variables_in(each)], dialect, known)
-    rule, *others = map(sql.quote, new_names(model, prefix, known))
+    rule, *others = map(sql.quote, sql_names(model, prefix, known, sql.dialect))
     arms = "".join(f"\n  WHEN {sql.write(each)} THEN {i}" for i, each in enumerate(conditions))
     first_met = f"CASE{arms}\n  ELSE {len(conditions)}\nEND" if arms else "0"
     by_rule = partial(_look_up, f"routed.{rule}", list(range(len(estimates))))
@@ -74,10 +74,13 @@ def list_to_sql(
 
 
 def _writer(model: Predictor, used: list[int], dialect: str, known: Collection[Hashable]) -> Sql:
-    sql, folded = Sql(model.variables, dialect), Counter(str(name).casefold() for name in known)
-    for name in (model.variables[at].name for at in used):
-        if folded[str(name).casefold()] > 1 and not sql.dialect.minds_case:
-            raise OptionError(f"This engine cannot tell {name!r} from a column in another case.")
+    sql = Sql(model.variables, dialect)
+    stored = Counter(sql.dialect.stored_name(str(name)).casefold() for name in known)
+    for name in (str(model.variables[at].name) for at in used):
+        if stored[sql.dialect.stored_name(name).casefold()] > 1 and not sql.dialect.minds_case:
+            raise OptionError(f"This engine cannot tell {name!r} from another column's name.")
+        if not name:
+            raise DataError("The tree uses a column with no name, which SQL cannot write. Name it.")
     return sql
 
 
@@ -104,7 +107,13 @@ def _select(sql: Sql, routed: Columns, answers: Columns, table: str) -> str:
     if not isinstance(table, str) or not all(table.split(".")):
         raise OptionError(f"table must be a name, such as data or sales.data, not {table!r}.")
     inner = select(".".join(map(sql.quote, table.split("."))), "source_rows", routed)
-    return select(f"(\n{inner}{sql.dialect.fence}\n)", "routed", answers)
+    query = select(f"(\n{inner}{sql.dialect.fence}\n)", "routed", answers)
+    if sql.dialect.longest_query and len(query.encode()) > sql.dialect.longest_query:
+        raise DataError(
+            f"This query would have {len(query.encode()):,} bytes, and the engine's limit is "
+            f"{sql.dialect.longest_query:,}. Prune the tree."
+        )
+    return query
 
 
 def leaf_of_row(model: Model, sql: Sql, top: int = 0, mark_divided: bool = False) -> str:

@@ -1,6 +1,7 @@
 """Conditions and literals in SQL."""
 
 import datetime
+import decimal
 import math
 import numbers
 from collections.abc import Hashable, Sequence
@@ -10,7 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data.variables import Variable, format_number
+from ..data.encoding import are_text
+from ..data.notation import Notation, replacements
+from ..data.variables import Variable, format_number, single_twins
 from ..errors import OptionError
 from ..rules.conditions import Condition, Levels
 from .dialects import DIALECTS, dialect_named
@@ -36,11 +39,12 @@ class Sql(ConditionWriter):
         generate = partial(Grammar.get_or_raise(own.sqlglot).generator().generate, copy=False)
 
         def string(text: str) -> str:
-            written = generate(exp.Literal.string(_checked(text)))
-            return own.string_prefix + written.replace("${", own.dollar_brace)
+            return own.mend_string(text, generate(exp.Literal.string(_checked(text))))
 
-        self.string = cache(string)
-        self.quote = cache(lambda name: generate(exp.to_identifier(_checked(name), quoted=True)))
+        def quote(name: str) -> str:
+            return generate(exp.to_identifier(_checked(own.stored_name(name)), quoted=True))
+
+        self.string, self.quote = cache(string), cache(quote)
 
     def write(self, condition: Condition, nested: bool = True) -> str:
         """Always bracketed, so that a condition can be joined to another with AND."""
@@ -51,16 +55,58 @@ class Sql(ConditionWriter):
             return self.prepared[variable.name]
         column: str = self.quote(str(variable.name))
         if variable.from_text:
-            trimmed = f"TRIM(CAST({column} AS {self.dialect.text_type}))"
-            column = f"CAST(NULLIF({trimmed}, '') AS {self.dialect.double_type})"
+            return self.dialect.number.format(self._number_in_text(column, variable.notation))
         if variable.kind == "number":
-            return self.dialect.number.format(column)
-        if not self.dialect.has_dates:
-            if variable.timezone or any(getattr(v, "tzinfo", None) for v in variable.levels[:1]):
+            fetched = column if variable.single else self.dialect.as_fetched.format(column)
+            return self.dialect.number.format(fetched)
+        if variable.timezone or any(getattr(v, "tzinfo", None) for v in variable.levels[:1]):
+            if self.dialect.instant:
+                return self.dialect.instant.format(column)
+            if not self.dialect.has_dates:
                 return self.dialect.zoned.format(column)
-            if variable.kind == "date":
-                return f"REPLACE({column}, 'T', ' ')"
-        return self.dialect.text.format(column) if _is_text(variable) else column
+        if variable.kind == "date" and not self.dialect.has_dates:
+            return f"REPLACE({column}, 'T', ' ')"
+        if variable.kind == "time" and not self.dialect.time:
+            return f"CAST({column} AS {self.dialect.text_type})"
+        if not _is_text(variable):
+            return column
+        is_padded = self.dialect.padded_text and any(str(v).endswith(" ") for v in variable.levels)
+        return ((is_padded and self.dialect.padded_text) or self.dialect.text).format(column)
+
+    def _number_in_text(self, column: str, notation: Notation) -> str:
+        text = f"NULLIF(TRIM(CAST({column} AS {self.dialect.text_type})), '')"
+        if notation.missing:
+            words = ", ".join(map(self.string, notation.missing))
+            text = f"CASE WHEN LOWER({text}) NOT IN ({words}) THEN {text} END"
+        for old, new in replacements(notation):
+            text = f"REPLACE({text}, {self.string(old)}, {self.string(new)})"
+        return f"CAST({text} AS {self.dialect.double_type})"
+
+    def compared(self, variable: Variable, values: Sequence[float]) -> str:
+        """A float32 stands for the decimal that it prints as, which matters next to a cutoff."""
+        subject, is_single = self.name(variable), self._is_single(variable)
+        if variable.kind != "number" or variable.from_text or not (variable.single or is_single):
+            return subject
+        column = self.quote(str(variable.name))
+        guard = "" if variable.single else f" AND {is_single}"
+        arms = "".join(
+            f" WHEN {column} = {self.double(exact)}{guard} THEN {self.double(printed)}"
+            for exact, printed in single_twins(values).items()
+        )
+        return f"CASE{arms} ELSE {subject} END" if arms else subject
+
+    def _is_single(self, variable: Variable) -> str:
+        """The condition that its column is of single precision, or nothing if that is ruled out."""
+        is_ruled_out = variable.from_text or (self.dialect is _READABLE and not variable.single)
+        template = "" if is_ruled_out else self.dialect.is_single or ""
+        return template.format(self.quote(str(variable.name)))
+
+    def _term(self, variable: Variable) -> str:
+        if not (is_single := self._is_single(variable)):
+            return self.name(variable)
+        printed = self._number_in_text(self.quote(str(variable.name)), Notation())
+        printed = self.dialect.number.format(printed)
+        return f"CASE WHEN {is_single} THEN {printed} ELSE {self.name(variable)} END"
 
     def cutoff(self, variable: Variable, value: float) -> str:
         if variable.kind == "number":
@@ -68,6 +114,12 @@ class Sql(ConditionWriter):
         if not self.dialect.has_dates and variable.kind == "date" and not variable.timezone:
             text = str(variable.decode(np.array([value]))[0])  # A prefix sorts first.
             return f"'{text.rstrip('0') if '.' in text else text.removesuffix(' 00:00:00')}'"
+        if variable.kind == "time":
+            time = variable.decode(np.array([value]))[0]
+            if self.dialect.time:
+                return self.dialect.time.format(f"'{time}'")
+            text = variable.format_cutoff(value)
+            return f"'{text.rstrip('0') if time.microsecond else text}'"
         if variable.kind == "duration" and not self.dialect.interval:
             return self.literal(
                 math.ceil(int(value) * 1000 / pd.Timedelta(f"1{variable.unit}").value)
@@ -92,18 +144,23 @@ class Sql(ConditionWriter):
             raise OptionError(f"{variable.name!r} holds bytes, which SQL cannot list. Decode them.")
         if _is_text(variable):
             values = [f"{value}{self.dialect.text_end}" for value in values]
+        elif variable.single or self.dialect is not _READABLE:  # With their float32 spellings.
+            wanted = set(codes)
+            values = [value for value, code in variable.spellings.items() if code in wanted]
         listed = ", ".join(map(self.literal, values))
         return f"{self.name(variable)} {'NOT IN' if levels.missing else 'IN'} ({listed})"
 
     def coded(self, variable: Variable, codes: Sequence[float], among: bool) -> str:
         listed = ", ".join(map(self.literal, codes))
-        return f"{self.name(variable)} {'IN' if among else 'NOT IN'} ({listed})"
+        return f"{self.compared(variable, codes)} {'IN' if among else 'NOT IN'} ({listed})"
 
     def undefined(self, subject: str) -> str:
         return f"{subject} IS NULL"
 
     def sum(self, terms: Sequence[tuple[float, int]]) -> str:
-        total = " + ".join(f"{self.double(c)} * {self.name(self.variables[at])}" for c, at in terms)
+        total = " + ".join(
+            f"{self.double(c)} * {self._term(self.variables[at])}" for c, at in terms
+        )
         # Infinities that cancel make a NaN.
         return (
             f"NULLIF({total}, 'NaN')"
@@ -131,6 +188,9 @@ class Sql(ConditionWriter):
             return format_number(value) if short else self.double(value)
         if isinstance(value, datetime.date):
             time = pd.Timestamp(value)
+            if time.tz and self.dialect.instant:
+                microseconds = int(time.as_unit("us").asm8.view(np.int64))
+                return f"{decimal.Decimal(microseconds).scaleb(-6):f}"
             text = str(time.tz_convert("UTC") if time.tz else time)
             if not self.dialect.has_dates and not isinstance(value, datetime.datetime):
                 text = str(value)
@@ -141,10 +201,7 @@ class Sql(ConditionWriter):
 
 
 def _is_text(variable: Variable) -> bool:
-    """Levels that are not all of one type that SQL has are compared as text."""
-    native = numbers.Real, datetime.date, datetime.timedelta
-    ends = variable.levels[:1] + variable.levels[-1:]  # Sorting puts different types apart.
-    return variable.has_levels and not all(isinstance(level, native) for level in ends)
+    return variable.has_levels and are_text(variable.levels)
 
 
 def _checked(text: str) -> str:

@@ -57,13 +57,17 @@ class ConditionWriter(ABC):
         """The range, less the special codes that lie in it and do not belong."""
         top = math.inf if band.high is None else band.high
         barred = [c for c in variable.special if band.low <= c < top and c not in band.codes]
-        text = self.bounded(self.name(variable), variable, band)
+        text = self.bounded(self.compared(variable, [band.low, top]), variable, band)
         return f"({text}{self.both}{self.coded(variable, barred, False)})" if barred else text
 
     def bounded(self, subject: str, variable: Variable, band: Range | Linear) -> str:
         low = None if band.low == -math.inf else self.cutoff(variable, band.low)
         high = None if band.high is None else self.cutoff(variable, band.high)
         return self.between(subject, low, high)
+
+    def compared(self, variable: Variable, values: Sequence[float]) -> str:
+        """The variable, as it is to be compared with these cutoffs or codes."""
+        return self.name(variable)
 
     @abstractmethod
     def name(self, variable: Variable) -> str: ...
