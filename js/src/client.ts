@@ -11,7 +11,7 @@ interface Others {
   sharpen: { takes: { node: number }; gives: null };
   store: { takes: { name: string }; gives: null };
   recover: { takes: { which: number }; gives: null };
-  evaluate: { takes: { file: string; content: string; by: string }; gives: null };
+  evaluate: { takes: { file: string; content: string; by: string; sheet: string }; gives: null };
   restore: { takes: { name: string }; gives: null };
 }
 export type Commands = Edits & Others;

@@ -1,3 +1,4 @@
+import pandas as pd
 from playwright.sync_api import expect
 
 from tests.browser.hosts import CREDIT, PATIENCE_MS
@@ -54,6 +55,14 @@ def test_a_credit_policy_by_clicks_alone(lab, tmp_path):
     lab.field("File of new data").set_input_files(tmp_path / "new.csv")
     psi = lab.value("e.evaluate(df.query('Age > 40')).attrs['psi']")
     expect(lab.widget.locator(".tw-validation")).to_contain_text(f"psi {psi:.3g}")
+    with pd.ExcelWriter(tmp_path / "new.xlsx") as book:
+        credit()[:50].to_excel(book, sheet_name="Q1", index=False)
+        credit()[:40].assign(Records="W", Job="W").to_excel(book, sheet_name="Q2", index=False)
+    lab.field("File of new data").set_input_files(tmp_path / "new.xlsx")
+    expect(lab.widget.get_by_role("alert")).to_contain_text("several sheets of data: 'Q1', 'Q2'")
+    lab.field("Sheet").fill("Q2")
+    lab.field("Sheet").press("Enter")
+    expect(lab.widget.locator(".tw-caution").first).to_contain_text("has 40 rows with a level")
 
     lab.tab("Segments")
     lab.field("Take up to (%)").fill("60")

@@ -6,6 +6,10 @@ import { useStore } from "../store";
 
 /** Jupyter closes the connection on a message of 10 MB. */
 const LARGEST_UPLOAD = 7e6;
+const WORKBOOK = /\.(xls[xmb]?|ods)$/i;
+const ENDINGS =
+  ".csv,.tsv,.txt,.gz,.parquet,.pq,.feather,.arrow,.xlsx,.xlsm,.xlsb,.xls,.ods," +
+  ".dta,.sav,.zsav,.por,.sas7bdat,.xpt";
 
 function inBase64(file: File): Promise<string> {
   const reader = new FileReader();
@@ -19,18 +23,19 @@ export function ValidationTab() {
   const store = useStore();
   const [paging, setPaging] = useState(FIRST_PAGE);
   const [by, setBy] = useState("");
-  const [tooLarge, setTooLarge] = useState(false);
+  const [sheet, setSheet] = useState("");
+  const [file, setFile] = useState<File | null>(null);
   const { data, error } = useQuery("validation", { paging });
+  const evaluate = async (chosen: File | null, sheetName: string) => {
+    if (!chosen || chosen.size > LARGEST_UPLOAD) return;
+    const content = await inBase64(chosen);
+    await store.run("evaluate", { file: chosen.name, content, by: by.trim(), sheet: sheetName });
+  };
   const upload = async (input: HTMLInputElement) => {
-    const file = input.files?.[0];
-    setTooLarge((file?.size ?? 0) > LARGEST_UPLOAD);
-    if (file && file.size <= LARGEST_UPLOAD) {
-      await store.run("evaluate", {
-        file: file.name,
-        content: await inBase64(file),
-        by: by.trim(),
-      });
-    }
+    const chosen = input.files?.[0] ?? null;
+    setFile(chosen);
+    setSheet("");
+    await evaluate(chosen, "");
     input.value = "";
   };
   if (!data)
@@ -58,25 +63,41 @@ export function ValidationTab() {
       <Heading text="New data" />
       <div class="tw-row">
         <input
+          type="file"
+          aria-label="File of new data"
+          accept={ENDINGS}
+          onChange={(event) => upload(event.currentTarget)}
+        />
+        {file && WORKBOOK.test(file.name) && (
+          <input
+            type="text"
+            aria-label="Sheet"
+            placeholder="Sheet (optional)"
+            value={sheet}
+            onInput={(event) => setSheet(event.currentTarget.value)}
+            onChange={() => evaluate(file, sheet)}
+          />
+        )}
+        <input
           type="text"
           aria-label="Column of periods"
           placeholder="By column (optional)"
           value={by}
           onInput={(event) => setBy(event.currentTarget.value)}
-        />
-        <input
-          type="file"
-          aria-label="File of new data"
-          accept=".csv,.tsv,.txt,.parquet"
-          onChange={(event) => upload(event.currentTarget)}
+          onChange={() => evaluate(file, sheet)}
         />
       </div>
-      {tooLarge && (
+      {file && file.size > LARGEST_UPLOAD && (
         <p class="tw-problem">That file is over 7 MB. Call explorer.evaluate(data) instead.</p>
       )}
       {data.drift ? (
         <>
           <p>{data.summary}</p>
+          {data.warnings.map((warning) => (
+            <p key={warning} class="tw-caution" role="note">
+              {warning}
+            </p>
+          ))}
           <DataTable label="New data" table={data.drift} />
         </>
       ) : (
