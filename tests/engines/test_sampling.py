@@ -203,3 +203,59 @@ def test_changed_rows_show_their_values_and_are_counted_as_the_tables(opened):
     n_changed = np.count_nonzero(before.predict(rows) != explorer.tree.predict(rows))
     assert sum(swap["n"] for swap in changed.attrs["swaps"]) == pytest.approx(n_changed, rel=0.2)
     assert ask(explorer, "swaps", name="root")["result"]["rows"]
+
+
+def test_a_collation_that_ignores_case_in_spark(spark):
+    frame = pd.DataFrame({"k": ["a", "A", "b"] * 100, "y": ["low", "high", "low"] * 100})
+    table = spark.createDataFrame(frame).selectExpr("k COLLATE UTF8_LCASE AS k", "y")
+    explorer = TreeExplorer(table, "y", sample=100, test=None)
+    assert sorted(explorer.rules()["n_train"]) == [100, 200]
+    for scored in (
+        explorer.tree.score(table),
+        spark.sql("{t}".join(explorer.tree.to_sql(dialect="spark").split("`data`")), t=table),
+    ):
+        rows = collected(scored)
+        assert rows["prediction"].tolist() == rows["y"].tolist()
+
+
+def test_single_precision_in_spark(spark):
+    table = spark.sql("SELECT CAST(id / 10 AS FLOAT) AS x, id AS y FROM RANGE(10)")
+    for data in (table, pd.DataFrame({"x": np.arange(10) / 10, "y": range(10)})):
+        explorer = TreeExplorer(data, "y", grow=False, test=None)
+        _, high = explorer.split(0, "x", at=0.7)
+        assert (collected(explorer.tree.score(table))["node"] == high).sum() == 3
+
+
+@pytest.mark.parametrize("engine", ["duckdb", "spark"])
+def test_a_type_that_cannot_be_read_is_refused_unless_it_is_left_out(engine, request):
+    if engine == "spark":
+        table = request.getfixturevalue("spark").sql(
+            "SELECT id % 9 AS x, MAKE_YM_INTERVAL(0, INT(id % 5)) AS z, id % 9 > 4 AS y "
+            "FROM RANGE(500)"
+        )
+    else:
+        table = duckdb.connect().sql(
+            "SELECT range % 9 AS x, TIMETZ '10:00:00+09' AS z, range % 9 > 4 AS y FROM range(500)"
+        )
+    with pytest.raises(DataError, match="'z' has the type"):
+        TreeExplorer(table, "y", sample=100)
+    explorer = TreeExplorer(table, "y", exclude=["z"], sample=100)
+    assert explorer.metrics().at["accuracy", "test"] == 1
+    assert explorer.tree.predict(table).sum() == 220
+
+
+@pytest.mark.parametrize(("late", "said"), [("0.5", None), ("oops", "changes after.*'oops'")])
+def test_the_later_batches_of_a_large_csv_file(late, said, tmp_path, monkeypatch):
+    monkeypatch.setattr("treewidget.engines.staging._FIRST_ROWS", 100)
+    monkeypatch.setattr("treewidget.data.files.grids._BATCH_CELLS", 400)
+    lines = [f"{n % 2},{'true' if n % 3 else 'FALSE'},k{n // 300},{n % 2}" for n in range(900)]
+    lines[5] = "NA,true,k0,1"
+    lines[700] = f"{late},,NA,1"
+    (tmp_path / "a.csv").write_text("\n".join(["x,flag,k,y", *lines]))
+    if said:
+        with pytest.raises(DataError, match=said):
+            TreeExplorer(tmp_path / "a.csv", "y", sample=200)
+        return
+    rows = collected(TreeExplorer(tmp_path / "a.csv", "y", sample=200, test=None).rows(0))
+    assert (len(rows), rows["x"].sum(), rows["flag"].count()) == (900, 449.5, 899)
+    assert set(rows["k"].dropna()) == {"k0", "k1", "k2"}
