@@ -17,9 +17,11 @@ def exports():
     for n_rows in (10_000, 100_000, 1_000_000):
         peer = peers.scikit_learn(frame[:n_rows])
         trees.append(TreeExplorer(frame[:n_rows], "y", test=None, cv=None).tree)
-        x = frame.drop(columns="y")
-        ours, theirs = (seconds(partial(each.predict, x)) for each in (trees[-1], peer))
-        race(f"Score 1,000,000 rows, {trees[-1].n_leaves:,} leaves", ours, "scikit-learn", theirs)
+        for dtype in ("float64", "float32"):
+            x = frame.drop(columns="y").astype(dtype)
+            ours, theirs = (seconds(partial(each.predict, x)) for each in (trees[-1], peer))
+            work = f"Score 1,000,000 rows of {dtype}, {trees[-1].n_leaves:,} leaves"
+            race(work, ours, "scikit-learn", theirs)
 
     heading("Leaves", "rules", "to_sql", "to_python", "to_pmml", "save", "load")
     with tempfile.TemporaryDirectory() as folder:
