@@ -19,6 +19,14 @@ class EngineError(DataError):
     """DuckDB or Spark failed to run a query."""
 
 
+class SeveralSheetsError(DataError):
+    """A workbook has several sheets of data, and none was chosen."""
+
+    def __init__(self, message: str, sheets: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.sheets = list(sheets)
+
+
 class OptionError(TreeWidgetError):
     """An option or an edit cannot be honoured."""
 

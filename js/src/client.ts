@@ -21,6 +21,8 @@ type Requests = Queries & Commands;
 export interface Reply<Result> {
   result?: Result;
   error?: string;
+  /** With the error for a workbook of several sheets: those to choose from. */
+  sheets?: string[];
 }
 
 /** Nothing waits for these, so their silence says nothing of the kernel. */

@@ -299,6 +299,7 @@ export interface Validation {
   leaves: Table;
   drift: Table | null;
   summary: string;
+  unseen: Array<string>;
   warnings: Array<string>;
   edits: Table;
 }

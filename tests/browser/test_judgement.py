@@ -59,10 +59,8 @@ def test_a_credit_policy_by_clicks_alone(lab, tmp_path):
         credit()[:50].to_excel(book, sheet_name="Q1", index=False)
         credit()[:40].assign(Records="W", Job="W").to_excel(book, sheet_name="Q2", index=False)
     lab.field("File of new data").set_input_files(tmp_path / "new.xlsx")
-    expect(lab.widget.get_by_role("alert")).to_contain_text("several sheets of data: 'Q1', 'Q2'")
-    lab.field("Sheet").fill("Q2")
-    lab.field("Sheet").press("Enter")
-    expect(lab.widget.locator(".tw-caution").first).to_contain_text("has 40 rows with a level")
+    lab.field("Sheet").select_option(label="Q2")
+    expect(lab.widget.locator(".tw-caution")).to_contain_text("40 rows ('W')")
 
     lab.tab("Segments")
     lab.field("Take up to (%)").fill("60")

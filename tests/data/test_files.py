@@ -214,6 +214,9 @@ def opened(content, folder, **options):
         (["12.5%", "7 %", "-0.1%", "0"], [0.125, 0.07, -0.001, 0]),
         (["$1,200.50", "-$3", "($1,000)", "$0.99"], [1200.5, -3, -1000, 0.99]),
         (["1.200,50 €", "3 €", "−4,5 €", "NA"], [1200.5, 3, -4.5, np.nan]),
+        (["$1,200", "$900", "$4,490", "$5"], [1200, 900, 4490, 5]),
+        (["1.200 €", "900 €", "4.490 €", "5 €"], [1200, 900, 4490, 5]),
+        (["1.5", "2", "inf", "-inf"], [1.5, 2, np.inf, -np.inf]),
         (["EUR 5", "EUR 7.25", "EUR 9", "11"], [5, 7.25, 9, 11]),
         (["008.45", "038.11", "250.00", "401.9"], ["008.45", "038.11", "250.00", "401.9"]),
         (["9:30", "6:00 PM", "18:00:01", "0:00"], [time(9, 30), time(18), time(18, 0, 1), time(0)]),
@@ -261,3 +264,20 @@ def test_a_files_rows_can_be_saved_and_keep_their_reading_through_configure(tmp_
 def test_decimal_commas_in_every_column_are_not_taken_for_delimiters(tmp_path):
     (tmp_path / "a.csv").write_text("a;b\n1,5;2,5\n3,5;4,5\n")
     assert as_frame(tmp_path / "a.csv").to_dict("list") == {"a": [1.5, 3.5], "b": [2.5, 4.5]}
+
+
+@pytest.mark.parametrize("last", ["4,,average", ",,very good"])
+def test_a_last_row_of_a_rare_class_is_never_dropped(last, tmp_path):
+    content = "x,k,y\n" + "1,a,good\n2,b,bad\n" * 5 + last
+    if last.startswith("4"):
+        with pytest.raises(DataError, match="row 11 "):
+            opened(content, tmp_path)
+    else:
+        assert len(opened(content, tmp_path).rows(0)) == 11
+
+
+def test_a_level_named_subtotal_and_codes_in_hexadecimal(tmp_path):
+    rows = opened("kind,y\nsubtotal,a\nline,b\n", tmp_path).rows(0)
+    assert rows["kind"].tolist() == ["subtotal", "line"]
+    with pytest.raises(DataError, match="'0x1F'"):
+        opened("x,y\n" + "1,a\n2,b\n" * 5 + "0x1F,a\n", tmp_path)

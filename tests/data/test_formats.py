@@ -77,8 +77,7 @@ def test_as_data_as_test_in_scoring_and_in_the_validation_tab(name, tmp_path):
 def test_the_validation_tab_counts_unseen_levels_and_forgets_a_refused_file(tmp_path):
     explorer, path = TreeExplorer(credit(), "Status"), tmp_path / "new.csv"
     credit().replace({"Records": {"yes": "maybe"}}).to_csv(path, index=False)
-    (warning,) = upload(explorer, path)[1]["warnings"]
-    assert "'Records' has 773 rows" in warning
+    assert upload(explorer, path)[1]["unseen"] == ["Records: 773 rows ('maybe')"]
     credit().replace({"Records": {"yes": "Yes"}}).to_csv(path, index=False)
     error, shown = upload(explorer, path)
     assert "'Yes'" in error and shown["drift"] is None
@@ -88,6 +87,8 @@ def test_a_workbook_of_several_sheets(tmp_path):
     path = tmp_path / "book.xlsx"
     with pd.ExcelWriter(path) as book:
         pd.DataFrame({"Read me": ["Loans of 2024"]}).to_excel(book, sheet_name="Notes", index=False)
+        meanings = pd.DataFrame({"Column": list(clean()), "Meaning": "As it says"})
+        meanings.to_excel(book, sheet_name="Dictionary", index=False)
         clean()[:600].to_excel(book, sheet_name="Q1", index=False, startrow=2, startcol=1)
     explorer = TreeExplorer(path, "Status")
     assert explorer.tree == TreeExplorer(clean()[:600], "Status").tree
@@ -204,3 +205,24 @@ def test_a_delta_lake_folder_is_refused(tmp_path):
     for given in (tmp_path, tmp_path / "year=2024", f"{tmp_path}/*/*.parquet"):
         with pytest.raises(DataError, match="Delta Lake"):
             TreeExplorer(given, "Status")
+
+
+def test_a_workbooks_numbers_beside_text_with_decimal_commas(tmp_path):
+    frame = pd.DataFrame({"x": [2.125, "1,5", 3, -0.025], "y": list("abab")})
+    frame.to_excel(tmp_path / "a.xlsx", index=False)
+    rows = TreeExplorer(tmp_path / "a.xlsx", "y", **TINY).rows(0)
+    assert rows["x"].tolist() == [2.125, 1.5, 3, -0.025]
+
+
+def test_a_code_that_only_the_new_file_calls_missing_is_counted(tmp_path):
+    frame = pd.DataFrame({"age": [20, 30, 99, 99], "y": [0, 0, 1, 1]})
+    pyreadstat.write_sav(frame, tmp_path / "a.sav", missing_ranges={"age": [99]})
+    with pytest.warns(UserWarning, match=r"99 in 'age'.*2 rows"):
+        TreeExplorer(frame, "y", **TINY).tree.predict(tmp_path / "a.sav")
+
+
+@pytest.mark.parametrize("name", ["a.csv.zip", "a.json"])
+def test_a_format_that_is_not_read_is_named(name, tmp_path):
+    (tmp_path / name).write_text("x,y\n1,2\n")
+    with pytest.raises(DataError, match="does not read"):
+        TreeExplorer(tmp_path / name, "y")

@@ -264,3 +264,20 @@ def test_a_group_of_multiindex_columns():
     assert explorer.goodness_of_split(0)["variable"].tolist() == [("age", "")]
     with pytest.raises(DataError, match=r"Did you mean|Choose from"):
         TreeExplorer(frame, "y")
+
+
+def test_a_new_code_na_in_a_file_is_counted_as_unseen(tmp_path):
+    tree = tiny([0, 1, 1], region=["US", "EU", "APAC"]).tree
+    with pytest.warns(UnseenValuesWarning, match="1 row .*'NA'"):
+        tree.predict(written("region\nNA\nUS\n", tmp_path))
+
+
+def test_a_class_that_only_the_test_table_has():
+    frame = pd.DataFrame({"x": [1, 2], "y": ["a", "b"]})
+    explorer = TreeExplorer(frame, "y", test=frame.assign(y="c"))
+    assert explorer.notices == ["No training row is of class 'c', so the tree never predicts it."]
+
+
+def test_what_may_be_thousands_is_refused_in_scoring_as_in_training(tmp_path):
+    with pytest.raises(DataError, match=r"'2.500'.*thousands"):
+        tiny([0, 1], x=[500, 4490]).tree.predict(written("x;z\n2.500;1\n900;1\n", tmp_path))

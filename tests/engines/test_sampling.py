@@ -244,18 +244,22 @@ def test_a_type_that_cannot_be_read_is_refused_unless_it_is_left_out(engine, req
     assert explorer.tree.predict(table).sum() == 220
 
 
-@pytest.mark.parametrize(("late", "said"), [("0.5", None), ("oops", "changes after.*'oops'")])
+@pytest.mark.parametrize(
+    ("late", "said"), [("0.5", None), ("oops", "'x'.*'oops'"), ("02134", "'x'.*'02134'")]
+)
 def test_the_later_batches_of_a_large_csv_file(late, said, tmp_path, monkeypatch):
     monkeypatch.setattr("treewidget.engines.staging._FIRST_ROWS", 100)
     monkeypatch.setattr("treewidget.data.files.grids._BATCH_CELLS", 400)
     lines = [f"{n % 2},{'true' if n % 3 else 'FALSE'},k{n // 300},{n % 2}" for n in range(900)]
     lines[5] = "NA,true,k0,1"
     lines[700] = f"{late},,NA,1"
-    (tmp_path / "a.csv").write_text("\n".join(["x,flag,k,y", *lines]))
+    lines = [f"{line},{n if n > 500 else ''}" for n, line in enumerate(lines)]
+    (tmp_path / "a.csv").write_text("\n".join(["x,flag,k,y,z", *lines]))
     if said:
         with pytest.raises(DataError, match=said):
             TreeExplorer(tmp_path / "a.csv", "y", sample=200)
+        assert TreeExplorer(tmp_path / "a.csv", "y", sample=200, exclude="x").tree.classes == [0, 1]
         return
     rows = collected(TreeExplorer(tmp_path / "a.csv", "y", sample=200, test=None).rows(0))
     assert (len(rows), rows["x"].sum(), rows["flag"].count()) == (900, 449.5, 899)
-    assert set(rows["k"].dropna()) == {"k0", "k1", "k2"}
+    assert set(rows["k"].dropna()) == {"k0", "k1", "k2"} and rows["z"].max() == 899

@@ -140,8 +140,8 @@ def _encode_texts(
         raise _wrong_type(variable, others[:3])
     parsed = parse(texts, variable.kind, variable.notation)
     is_missing = texts.str.lower().isin(["", *variable.notation.missing])
-    if len(strays := texts[parsed.isna() & ~is_missing]):
-        raise _wrong_type(variable, strays[:5])
+    if len(unparsed := texts[parsed.isna() & ~is_missing]):
+        raise _wrong_type(variable, unparsed[:5])
     values = np.empty(len(found))
     values[is_text], values[~is_text] = encode(parsed, variable, widen)[0], others
     return np.append(values, np.nan)[codes]
@@ -209,34 +209,35 @@ def encode_levels(
         pairs = zip(positions, found, strict=True)
         positions = [known.get(str(value)) if code is None else code for code, value in pairs]
     words = {"", *variable.notation.missing}
-    strangers = [
+    new_levels = [
         at
         for at, value in enumerate(found)
         if positions[at] is None and not (isinstance(value, str) and value.strip().lower() in words)
     ]
     unseen: Unseen = {}
-    if strangers and variable.levels:  # A saved model keeps no levels of a column that it ignores.
-        _refuse_near_misses([found[at] for at in strangers], variable)
+    if new_levels and variable.levels:  # A saved model keeps no levels of a column that it ignores.
+        _refuse_near_misses([found[at] for at in new_levels], variable)
         counts = np.bincount(codes + 1, minlength=len(found) + 1)[1:]
-        unseen = {found[at]: int(counts[at]) for at in strangers}
+        unseen = {found[at]: int(counts[at]) for at in new_levels}
     return np.array([*positions, None], np.float64)[codes], unseen
 
 
-def _refuse_near_misses(strangers: list[Any], variable: "Variable") -> None:
-    by_gist = {gist(level): level for level in variable.levels}
+def _refuse_near_misses(new_levels: list[Any], variable: "Variable") -> None:
+    by_key = {comparison_key(level): level for level in variable.levels}
     types = set(map(_type_of, variable.levels))
-    for value in strangers:
-        if gist(value) in by_gist:
-            level = by_gist[gist(value)]
+    for value in new_levels:
+        if comparison_key(value) in by_key:
+            level = by_key[comparison_key(value)]
             how = "spelled another way" if _type_of(value) is _type_of(level) else "of another type"
             raise DataError(
                 f"Column {variable.name!r} holds {value!r} where the tree has the level "
-                f"{level!r}. It is {how}, and would be taken for missing. Make the two alike."
+                f"{level!r}. It is {how}. Write it as the tree has it."
             )
-    if misfits := [value for value in strangers if _type_of(value) not in types]:
+    if misfits := [value for value in new_levels if _type_of(value) not in types]:
         raise DataError(
             f"Column {variable.name!r} must hold levels such as {some(variable.levels[:3])}, "
-            f"but it holds another type: {some(misfits[:3])}. Give it the levels' type."
+            f"but it holds another type: {some(misfits[:3])}. Convert the column, or "
+            "if a reader guessed its type, have it read as text."
         )
 
 
@@ -255,7 +256,7 @@ def folded(text: str) -> str:
     return " ".join(text.casefold().split()).removesuffix(".")
 
 
-def gist(value: Any) -> Hashable:
+def comparison_key(value: Any) -> Hashable:
     """What a value says, whatever its type and its spelling."""
     text = folded(str(value)).removesuffix(" 00:00:00").removesuffix(",0")
     return decimal.Decimal(text) if _PLAIN_NUMBER.fullmatch(text) else text.replace(" ", "")

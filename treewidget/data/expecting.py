@@ -45,7 +45,7 @@ class Findings:
     """What reading a file found out, besides its values. It travels in the frame's `attrs`."""
 
     notices: list[str] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)  # Lines that are scored, but may be no cases.
+    warnings: list[str] = field(default_factory=list)  # Lines that are scored, but may be no cases.
     problems: dict[Hashable, str] = field(default_factory=dict)
     """Why a column was left as text. That matters only if the column is used."""
     notations: dict[Hashable, Notation] = field(default_factory=dict)

@@ -19,7 +19,7 @@ class Encoded(NamedTuple):
     columns: list[NDArray[Any]]
     n_rows: int
     unseen: dict[Hashable, Unseen]  # By column, for those that have any.
-    doubts: list[str]  # About lines of a file that may be no cases.
+    warnings: list[str]  # About lines of a file that may be no cases.
 
     def values(self, rows: slice = slice(None)) -> Floats:
         """By variable, then row. A float32 column is widened only now, while it is in the cache."""
@@ -49,10 +49,10 @@ def read_columns(variables: Sequence[Variable], data: Any) -> Encoded:
         if variable.kind == "number" and is_single(column):
             columns.append(as_numbers(column, np.float32))
         else:
-            values, strangers = variable.read(column)
+            values, new_levels = variable.read(column)
             columns.append(values)
-            unseen |= {variable.name: strangers} if strangers else {}
-    return Encoded(columns, len(frame), unseen, Findings.of(frame).doubts)
+            unseen |= {variable.name: new_levels} if new_levels else {}
+    return Encoded(columns, len(frame), unseen, Findings.of(frame).warnings)
 
 
 def read_with_warnings(variables: Sequence[Variable], data: Any) -> Encoded:
@@ -60,15 +60,15 @@ def read_with_warnings(variables: Sequence[Variable], data: Any) -> Encoded:
     if isinstance(data, Encoded):
         return data
     encoded = read_columns(variables, data)
-    warn_of(encoded.unseen, encoded.doubts)
+    warn_of(encoded.unseen, encoded.warnings)
     return encoded
 
 
-def warn_of(unseen: Mapping[Hashable, Unseen], doubts: Sequence[str] = ()) -> None:
+def warn_of(unseen: Mapping[Hashable, Unseen], warnings: Sequence[str] = ()) -> None:
     for name, values in unseen.items():
         warn(unseen_message(name, values), UnseenValuesWarning)
-    for doubt in doubts:
-        warn(doubt)
+    for warning in warnings:
+        warn(warning)
 
 
 def require_columns(variables: Sequence[Variable], known: Collection[Hashable]) -> None:

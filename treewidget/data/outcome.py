@@ -54,10 +54,10 @@ class Outcome:
 
     def encode_known(self, column: pd.Series) -> Floats:
         """The same, but a class that is not known is refused."""
-        responses, strangers = self.as_variable().read(column)
-        if strangers:
+        responses, new_levels = self.as_variable().read(column)
+        if new_levels:
             raise DataError(
-                f"The target {self.name!r} has classes that the tree does not: {some(strangers)}."
+                f"The target {self.name!r} has classes that the tree does not: {some(new_levels)}."
             )
         return responses
 

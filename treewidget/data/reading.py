@@ -92,8 +92,8 @@ def read_dataset(
     notices += doubts(variables, values[:, :n], responses, train.rows, bool(outcome.classes))
     absent = np.flatnonzero(np.bincount(labels[train.rows], minlength=len(outcome.classes)) == 0)
     if len(absent):
-        unseen = some(outcome.classes[k] for k in absent)
-        notices.append(f"No training row is of class {unseen}, so the tree never predicts it.")
+        named = some(outcome.classes[k] for k in absent)
+        notices.append(f"No training row is of class {named}, so the tree never predicts it.")
     return Dataset(
         variables=variables,
         outcome=outcome,

@@ -56,11 +56,14 @@ def sample_of(column: pd.Series, most: int = _LOOKED_AT) -> list[str]:
 
 
 def _counted(sample: list[str]) -> dict[str, int]:
-    """The values that say something: neither missing values nor a spreadsheet's errors."""
+    """The values that say something: not missing values, infinities or a spreadsheet's errors."""
     return {
         text: count
         for text, count in Counter(sample).items()
-        if text and text.lower() not in MISSING_AMONG_NUMBERS and text[0] != "#"
+        if text
+        and text.lower() not in MISSING_AMONG_NUMBERS
+        and text[0] != "#"
+        and text.lower().lstrip("+-") != "inf"
     }
 
 
@@ -103,8 +106,8 @@ def plain_numbers(column: pd.Series) -> Floats:
     codes, found = factorize(column)
     texts = pd.Series([str(each).strip(" ") for each in found], dtype="string")
     numbers = parse(texts, "number", Notation())
-    if len(strays := texts[numbers.isna() & (texts != "")]):
-        raise _misfit(column.name, "number", strays)
+    if len(unparsed := texts[numbers.isna() & (texts != "")]):
+        raise _misfit(column.name, "number", unparsed)
     return np.append(numbers, np.nan)[codes]
 
 
@@ -116,7 +119,7 @@ def decimal_mark_of(sample: list[str]) -> str:
 
 
 def may_be_thousands(sample: list[str]) -> bool:
-    """Whatever writes 987 without decimals would not write three on every other number."""
+    """Whether 1.250 may mean 1250: some values have three digits after a point, the rest none."""
     marked = {text for text in sample if "." in text}
     if not marked or all("." in text for text in sample) or decimal_mark_of(sample):
         return False
@@ -129,12 +132,15 @@ def find_notation(texts: pd.Series, kind: str, file_mark: str) -> tuple[Notation
     Where they leave the decimal mark open, that of the file's other columns settles it.
     """
     sample, candidates = sample_of(texts), [Notation(time_format=forms.CLOCK)]
+    is_open = kind == "date"  # Whether two notations that both fit must also agree.
     if kind == "number":
         symbols = Counter(found[0] for text in sample if (found := _SYMBOL.search(text)))
         symbol = symbols.most_common(1)[0][0] if symbols else ""
-        mark = decimal_mark_of(sample) or file_mark
+        mark = decimal_mark_of(sample) or file_mark or _mark_of_money(sample, symbol)
         is_open = not mark and ("," in "".join(sample) or may_be_thousands(sample))
-        marks = [".", ","] if is_open else [",", "", "."] if mark == "," else ["", ".", ","]
+        marks = [",", "", "."] if mark == "," else ["", ".", ","]  # The first that fits is taken.
+        if is_open:
+            marks = [".", ","]
         candidates = [Notation(each, symbol) for each in marks]
     elif kind == "date":
         formats = [forms.MONTH_NAMES] if re.search(MONTH, sample[0].lower()) else _DATE_FORMATS
@@ -143,13 +149,23 @@ def find_notation(texts: pd.Series, kind: str, file_mark: str) -> tuple[Notation
     readings = [(each, parse(texts, kind, each)) for each in candidates]
     whole = [(notation, values) for notation, values in readings if not values.hasnans]
     if not whole:
-        strays = min((texts[values.isna()] for _, values in readings), key=len, default=texts)
-        raise _misfit(texts.name, kind, strays)
+        unparsed = min((texts[values.isna()] for _, values in readings), key=len, default=texts)
+        raise _misfit(texts.name, kind, unparsed)
     notation, values = whole[0]
-    for _, other in whole[1:] if kind == "date" or (kind == "number" and is_open) else ():
+    for _, other in whole[1:] if is_open else ():
         if len(unclear := texts[values != other]):
             raise ambiguity(texts.name, kind, unclear)
     return notation, values
+
+
+def _mark_of_money(sample: list[str], symbol: str) -> str:
+    """$1,200 has one meaning, and so has 1.200 € beside 900 €, since money has two decimals."""
+    if symbol in ("$", "US$", "£", "¥", "USD", "GBP"):
+        return "."
+    marks = {mark for text in sample for mark in ".," if mark in text}
+    has_unmarked = any("." not in text and "," not in text for text in sample)
+    is_clear = symbol not in ("", "%") and has_unmarked and len(marks) == 1
+    return ({".", ","} - marks).pop() if is_clear else ""
 
 
 def ambiguity(name: Hashable, kind: str, texts: pd.Series) -> DataError:
@@ -162,13 +178,14 @@ def ambiguity(name: Hashable, kind: str, texts: pd.Series) -> DataError:
     return DataError(f"In column {name!r}, {some(texts, 3)} {trouble}.")
 
 
-def _misfit(name: Hashable, kind: str, strays: pd.Series) -> DataError:
+def _misfit(name: Hashable, kind: str, unparsed: pd.Series) -> DataError:
     cure = (
         ", which have no one clear form. Write them as 2024-03-01"
         if kind == "date"
-        else ". Write them as the others are"
+        else ". Write them plainly, and all alike"
     )
     return DataError(
-        f"Column {name!r} must hold {HOLDS[kind]}, but has values such as {some(strays, 5)}{cure}, "
-        "or leave them empty. If the column holds labels, build the tree with it in categorical=."
+        f"Column {name!r} must hold {HOLDS[kind]}, but has values such as {some(unparsed, 5)}"
+        f"{cure}, or leave them empty. If the column holds labels, build the tree with it in "
+        "categorical=."
     )

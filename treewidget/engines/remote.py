@@ -120,10 +120,10 @@ class Remote:
         variables = self._with_every_level(data.variables, job)
         # A sample shows neither all the levels that are known, nor all of those that are not.
         unseen = {
-            variable.name: strangers
+            variable.name: new_levels
             for population in self.populations[1:]
             for variable in variables
-            if (strangers := check_column(variable, population.table.rows, job))
+            if (new_levels := check_column(variable, population.table.rows, job))
         }
         return replace(
             data, variables=variables, notices=tuple(notices), is_sample=True, unseen=unseen

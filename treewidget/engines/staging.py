@@ -23,18 +23,20 @@ def stage_csv(files: Files, expected: Expected, job: Job) -> tuple[DuckTable, Fi
     """The table, with each row's number last, and what its reading found."""
     job.begin(f"Reading {files.name}", 0)
     database, quote = connect(), Sql((), "duckdb").quote
-    types: dict[str, Any] = {}
+    types: dict[str, str | None] = {}  # None while a column has had no value.
     for table in tables_of(csv_grid(files, expected), expected, _FIRST_ROWS):
         job.check()
-        batch = database.from_arrow(as_arrow(table, expected))
+        arrow = as_arrow(table, expected)
+        batch = database.from_arrow(arrow)
         if not types:
-            batch.to_table("staged")
-            types = dict(zip(batch.columns, map(str, batch.types), strict=True))
-            continue
-        for name, own in zip(batch.columns, map(str, batch.types), strict=True):
-            if (types[name], own) == ("BIGINT", "DOUBLE"):  # Or later decimals would be rounded.
-                database.execute(f"ALTER TABLE staged ALTER {quote(name)} TYPE DOUBLE")
-                types[name] = own
+            batch.limit(0).to_table("staged")
+            types = dict.fromkeys(batch.columns)
+        for name, own, column in zip(batch.columns, batch.types, arrow.columns, strict=True):
+            widens = types[name] is None or (types[name], str(own)) == ("BIGINT", "DOUBLE")
+            if widens and column.null_count < len(column):
+                kept = quote(name) if types[name] else "NULL"
+                database.execute(f"ALTER TABLE staged ALTER {quote(name)} TYPE {own} USING {kept}")
+                types[name] = str(own)
         batch.insert_into("staged")
     staged = database.sql(f"SELECT *, rowid AS {ROW} FROM staged")
     return DuckTable(staged, database), Findings.of(table)

@@ -25,8 +25,8 @@ def checked(model: Model, table: Lazy, job: Job) -> tuple[Model, dict[Hashable, 
     variables, unseen = list(model.variables), {}
     for at in model.structure.used_variables().tolist():
         variable = variables[at]
-        if strangers := check_column(variable, table, job):
-            unseen[variable.name] = strangers
+        if new_levels := check_column(variable, table, job):
+            unseen[variable.name] = new_levels
         if variable.kind == "number":
             variables[at] = replace(variable, from_text=table.types[str(variable.name)] == "text")
     return replace(model, variables=tuple(variables)), unseen

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..errors import OptionError, TreeWidgetError
+from ..errors import OptionError, SeveralSheetsError, TreeWidgetError
 from ..parallel import Cancelled, Job, in_background
 from ..workbench import edits
 from ..workbench.counting import counted
@@ -77,8 +77,11 @@ class Clicks:
             getattr(explorer, name)(**arguments)
             reply(result=None)
         elif name == "evaluate":
-            self._evaluate(**arguments)
-            reply(result=None)
+            try:
+                self._evaluate(**arguments)
+                reply(result=None)
+            except SeveralSheetsError as error:  # The tab offers them, so no alarm is needed.
+                reply(error=str(error), sheets=error.sheets)
         elif name == "recover":
             self._edit(state, explorer._replay(explorer._earlier[arguments["which"]]), reply)
         elif not offers(Edits, name):

@@ -1,12 +1,11 @@
 """The judgement tools, as the browser is shown them."""
 
-from itertools import starmap
 from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
-from ..data.encoding import unseen_message
+from ..errors import counted_rows, some
 from ..evaluate import charts
 from ..evaluate.segments import best_leaves, profit_table
 from ..parallel import Job
@@ -64,7 +63,7 @@ def validation(state: State, evaluation: Evaluation | None, paging: Paging) -> V
     columns.append(column("Order on test", "text"))
     cells.append(np.where(tables["train"]["out_of_order"], "⚠ above the leaf before", "")[rows])
     shown = len(columns) if model.has_test else -1
-    drift, summary, warnings = None, "", []
+    drift, summary, unseen, warnings = None, "", [], list[str]()
     if evaluation and evaluation.state.model.structure.same_as(model.structure):
         forms = {
             "share": "percent",
@@ -85,12 +84,17 @@ def validation(state: State, evaluation: Evaluation | None, paging: Paging) -> V
                 *(f"{name.replace('_', ' ')} {_brief(value)}" for name, value in figures),
             ]
         )
-        warnings = [*starmap(unseen_message, evaluation.unseen.items()), *evaluation.doubts]
+        counts = {name: sum(levels.values()) for name, levels in evaluation.unseen.items()}
+        for name in sorted(counts, key=lambda name: -counts[name]):
+            levels = some(evaluation.unseen[name], 5)
+            unseen.append(f"{name}: {counted_rows(counts[name])} ({levels})")
+        warnings = evaluation.warnings
     leaves = table_of(columns[:shown], cells[:shown], len(tables["train"]), page, cells[0])
     return Validation(
         leaves=leaves,
         drift=drift,
         summary=summary,
+        unseen=unseen,
         warnings=warnings,
         edits=frame_table(_short_log(state), {"Node": "id"}),
     )

@@ -230,6 +230,7 @@ class Validation(TypedDict):
     leaves: Table
     drift: Table | None
     summary: str
+    unseen: list[str]  # For each column with levels that the tree has never seen.
     warnings: list[str]
     edits: Table
 

@@ -20,7 +20,7 @@ class Evaluation(NamedTuple):
     state: State
     table: pd.DataFrame
     unseen: dict[Hashable, Unseen]
-    doubts: list[str]  # About lines of a file that were scored, but may be no cases.
+    warnings: list[str]  # About lines of a file that were scored, but may be no cases.
     file: str  # Its name, or empty for a table.
 
 
@@ -36,4 +36,4 @@ def evaluated(state: State, data: Any, by: Hashable, job: Job) -> Evaluation:
         scored, findings = drift.scored_rows(frame, model, options, by), Findings.of(frame)
     file = os.path.basename(data) if isinstance(data, str | os.PathLike) else ""
     table_by_leaf = drift.evaluate(model, known, scored, by)
-    return Evaluation(state, table_by_leaf, scored.unseen, findings.doubts, file)
+    return Evaluation(state, table_by_leaf, scored.unseen, findings.warnings, file)

@@ -91,7 +91,7 @@ class Judging(Reading):
         and `.attrs["unseen"]` counts each column's rows with levels that the tree has never seen.
         """
         evaluation = self._evaluate(data, by)
-        warn_of(evaluation.unseen, evaluation.doubts)
+        warn_of(evaluation.unseen, evaluation.warnings)
         return evaluation.table.copy()
 
     def _evaluate(self, data: Any, by: Hashable) -> Evaluation:

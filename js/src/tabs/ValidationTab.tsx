@@ -1,12 +1,11 @@
 import { useState } from "preact/hooks";
 import { useQuery } from "../hooks";
-import { Heading, Waiting } from "../parts/controls";
+import { Heading, Select, Waiting } from "../parts/controls";
 import { DataTable, FIRST_PAGE } from "../parts/DataTable";
 import { useStore } from "../store";
 
 /** Jupyter closes the connection on a message of 10 MB. */
 const LARGEST_UPLOAD = 7e6;
-const WORKBOOK = /\.(xls[xmb]?|ods)$/i;
 const ENDINGS =
   ".csv,.tsv,.txt,.gz,.parquet,.pq,.feather,.arrow,.xlsx,.xlsm,.xlsb,.xls,.ods," +
   ".dta,.sav,.zsav,.por,.sas7bdat,.xpt";
@@ -24,17 +23,20 @@ export function ValidationTab() {
   const [paging, setPaging] = useState(FIRST_PAGE);
   const [by, setBy] = useState("");
   const [sheet, setSheet] = useState("");
+  const [sheets, setSheets] = useState<string[]>([]);
   const [file, setFile] = useState<File | null>(null);
   const { data, error } = useQuery("validation", { paging });
   const evaluate = async (chosen: File | null, sheetName: string) => {
     if (!chosen || chosen.size > LARGEST_UPLOAD) return;
     const content = await inBase64(chosen);
-    await store.run("evaluate", { file: chosen.name, content, by: by.trim(), sheet: sheetName });
+    setSheet(sheetName);
+    const asked = { file: chosen.name, content, by: by.trim(), sheet: sheetName };
+    const reply = await store.client.ask("evaluate", asked);
+    if (!sheetName) setSheets(reply.sheets ?? []);
   };
   const upload = async (input: HTMLInputElement) => {
     const chosen = input.files?.[0] ?? null;
     setFile(chosen);
-    setSheet("");
     await evaluate(chosen, "");
     input.value = "";
   };
@@ -62,20 +64,21 @@ export function ValidationTab() {
       )}
       <Heading text="New data" />
       <div class="tw-row">
-        <input
-          type="file"
-          aria-label="File of new data"
-          accept={ENDINGS}
-          onChange={(event) => upload(event.currentTarget)}
-        />
-        {file && WORKBOOK.test(file.name) && (
+        <label class="tw-file">
           <input
-            type="text"
-            aria-label="Sheet"
-            placeholder="Sheet (optional)"
+            type="file"
+            aria-label="File of new data"
+            accept={ENDINGS}
+            onChange={(event) => upload(event.currentTarget)}
+          />
+          <span class="tw-clip">{file?.name ?? "Choose a file…"}</span>
+        </label>
+        {sheets.length > 0 && (
+          <Select
+            label="Sheet"
             value={sheet}
-            onInput={(event) => setSheet(event.currentTarget.value)}
-            onChange={() => evaluate(file, sheet)}
+            options={[["", "Choose a sheet…"], ...sheets.map((name) => [name, name] as const)]}
+            choose={(name) => evaluate(file, name)}
           />
         )}
         <input
@@ -93,6 +96,12 @@ export function ValidationTab() {
       {data.drift ? (
         <>
           <p>{data.summary}</p>
+          {data.unseen.length > 0 && (
+            <p class="tw-caution" role="note">
+              <b>Levels that the tree has never seen are scored as missing.</b>{" "}
+              {data.unseen.join(" · ")}
+            </p>
+          )}
           {data.warnings.map((warning) => (
             <p key={warning} class="tw-caution" role="note">
               {warning}
@@ -102,8 +111,9 @@ export function ValidationTab() {
         </>
       ) : (
         <p class="tw-faint">
-          Steering by the test rows uses them up. Choose a file of fresh rows, or call
-          explorer.evaluate(data).
+          {sheets.length && !sheet
+            ? "This workbook has several sheets of data. Choose one."
+            : "Steering by the test rows uses them up. Choose a file of fresh rows, or call explorer.evaluate(data)."}
         </p>
       )}
     </div>

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,14 +13,14 @@ import pyarrow.compute as pc
 from ...errors import DataError, some
 from .. import notation as forms
 from .. import text
-from ..encoding import gist
+from ..encoding import comparison_key
 from ..notation import Notation, parse
 from ..variables import Variable
 
-_LONGEST_CODE = 5  # Among codes such as EU and APAC, NA is North America.
+_LONGEST_CODE = 5
 
 
-class Habits(NamedTuple):
+class Conventions(NamedTuple):
     """What a file's columns have in common."""
 
     decimal_mark: str
@@ -28,46 +28,57 @@ class Habits(NamedTuple):
     has_empty_cells: bool
 
 
-def habits_of(cells: pd.DataFrame) -> Habits:
-    samples = [text.sample_of(column, 200) for _, column in cells.items()]
+def conventions_of(cells: pd.DataFrame, native: Collection[Hashable]) -> Conventions:
+    samples = [text.sample_of(column, 200) for name, column in cells.items() if name not in native]
     numeric = [sample for sample in samples if text.kind_of_text(sample) == "number"]
     marks = set(map(text.decimal_mark_of, numeric)) - {""}
     written = {each.lower() for sample in numeric for each in sample}
     mark = marks.pop() if len(marks) == 1 else ""
-    return Habits(mark, text.MISSING_WORDS & written, bool(cells.isna().any(axis=None)))
+    return Conventions(mark, text.MISSING_WORDS & written, bool(cells.isna().any(axis=None)))
+
+
+def kind_of_cells(cells: pd.Series) -> str:
+    kind = text.kind_of_text(text.sample_of(cells))
+    if kind == "number" and pc.any(pc.match_substring_regex(pa.array(cells), r"^0\d")).as_py():
+        return text.kind_of_text(cells.dropna().unique().tolist())  # The sample may lack codes.
+    return kind
 
 
 def guessed(
-    cells: pd.Series, habits: Habits, is_native: bool, are_labels: bool
+    cells: pd.Series, conventions: Conventions, is_native: bool, are_labels: bool
 ) -> tuple[pd.Series, Notation]:
     """A column that says for itself what it holds."""
-    kind = text.kind_of_text(text.sample_of(cells))
-    if kind == "number" and pc.any(pc.match_substring_regex(pa.array(cells), r"^0\d")).as_py():
-        kind = text.kind_of_text(cells.dropna().unique().tolist())  # The sample may lack them.
+    kind = kind_of_cells(cells)
     if kind == "category":
-        return _guessed_text(cells, habits)
-    mark = "." if is_native else habits.decimal_mark
+        return _guessed_text(cells, conventions)
+    mark = "." if is_native else conventions.decimal_mark
     values, notation = _values(cells, kind, mark, None)
     if are_labels and values.nunique() < cells[values.notna()].nunique():
-        return _guessed_text(cells, habits)  # As labels, 1.1 is not 1.10.
+        return _guessed_text(cells, conventions)  # As labels, 1.1 is not 1.10.
     return values, notation
 
 
-def _guessed_text(cells: pd.Series, habits: Habits) -> tuple[pd.Series, Notation]:
+def _guessed_text(cells: pd.Series, conventions: Conventions) -> tuple[pd.Series, Notation]:
     """`NA` is a missing value, and not Namibia, if that is how the file writes missing values."""
     codes, found = pd.factorize(cells)
     texts = [unicodedata.normalize("NFC", each) for each in found]
     others = [each for each in texts if each.lower() not in text.MISSING_WORDS]
-    words = {"?", *habits.missing_words}
-    if not (habits.missing_words or habits.has_empty_cells):  # Nothing shows how it writes them.
-        are_codes = all(each.isupper() and len(each) <= _LONGEST_CODE for each in others)
-        usual = text.MISSING_WORDS - ({"na"} if others and are_codes else set())
-        words |= usual.intersection(map(str.lower, texts))
+    words = {"?", *conventions.missing_words}
+    if not (
+        conventions.missing_words or conventions.has_empty_cells
+    ):  # Nothing shows how it writes them.
+        words |= _usual_words(others).intersection(map(str.lower, texts))
     missing = tuple(sorted(words))
     levels: list[Any] = [None if each.lower() in missing else each for each in texts]
     if others and {each.lower() for each in filter(None, levels)} <= {"true", "false"}:
         levels = [each and each.lower() == "true" for each in levels]
-    return _spread(levels, codes, cells.name), Notation(missing=missing)
+    return _from_codes(levels, codes, cells.name), Notation(missing=missing)
+
+
+def _usual_words(levels: Collection[str]) -> frozenset[str]:
+    """Those for a missing value. Among codes such as EU and APAC, NA is North America."""
+    are_codes = levels and all(each.isupper() and len(each) <= _LONGEST_CODE for each in levels)
+    return text.MISSING_WORDS - {"na"} if are_codes else text.MISSING_WORDS
 
 
 def as_variable(
@@ -95,26 +106,30 @@ def as_levels(written: pd.Series, variable: Variable) -> pd.Series:
     for level in variable.levels:
         if isinstance(level, str):
             by_text.setdefault(_trimmed(level), []).append(level)
-    by_gist = {gist(level): level for level in variable.levels if not isinstance(level, str)}
-    by_gist |= {gist(int(each)): each for each in by_gist.values() if isinstance(each, bool)}
-    usual_words = text.MISSING_WORDS - set(map(str.lower, by_text)) if variable.levels else ()
+    by_key = {
+        comparison_key(level): level for level in variable.levels if not isinstance(level, str)
+    }
+    by_key |= {
+        comparison_key(int(each)): each for each in by_key.values() if isinstance(each, bool)
+    }
+    usual_words = _usual_words(by_text) - set(map(str.lower, by_text)) if variable.levels else ()
     words = {"", *variable.notation.missing, *usual_words}
 
     def level_of(cell: str) -> Any:
         trimmed = _trimmed(cell)
         if alike := by_text.get(trimmed):
             return _one_of(alike, cell, variable) if alike[1:] or not trimmed else alike[0]
-        if by_gist and gist(cell) in by_gist:
-            return by_gist[gist(cell)]
+        if by_key and comparison_key(cell) in by_key:
+            return by_key[comparison_key(cell)]
         return None if trimmed.lower() in words else trimmed
 
     levels = [level_of(cell) for cell in found]
     _refuse_numbers_for_words(levels, variable)
-    return _spread(levels, codes, written.name)
+    return _from_codes(levels, codes, written.name)
 
 
 def _one_of(alike: list[str], cell: str, variable: Variable) -> str:
-    """The spaces before a cell are lost, and an empty cell may be a missing value."""
+    """Choose among levels that differ only in the spaces around them, or refuse."""
     fitting = [level for level in alike if level.lstrip(" ") == cell.lstrip(" ")]
     if len(fitting) == 1 and (cell.strip() or not variable.has_missing):
         return fitting[0]
@@ -148,7 +163,7 @@ def _trimmed(cell: str) -> str:
     return unicodedata.normalize("NFC", cell.strip())
 
 
-def _spread(levels: list[Any], codes: Any, name: Hashable) -> pd.Series:
+def _from_codes(levels: list[Any], codes: Any, name: Hashable) -> pd.Series:
     """The column that has these distinct values."""
     types = {type(level) for level in levels if level is not None}
     dtype = "string[pyarrow]" if types <= {str} else "boolean" if types == {bool} else object
@@ -169,6 +184,8 @@ def _values(
     notation = own or Notation()
     values = parse(texts, kind, notation) if own else None
     is_foreign = kind == "number" and mark not in ("", notation.decimal or ".")
+    is_open = kind == "number" and not (mark or notation.decimal)
+    is_foreign = is_foreign or (is_open and text.may_be_thousands(text.sample_of(texts)))
     if len(texts) and (values is None or values.hasnans or is_foreign):
         notation, other = text.find_notation(texts, kind, mark or notation.decimal)
         if own and values is not None:
@@ -202,7 +219,7 @@ def _plain_numbers(cells: pd.Series, mark: str, own: Notation | None) -> pd.Seri
     """Nearly every numeric column is one that Arrow can convert at once."""
     if "," in (mark, own and own.decimal) or (own and own.symbol == "%"):
         return None
-    if not (own or mark) and text.may_be_thousands(text.sample_of(cells)):
+    if not (mark or (own and own.decimal)) and text.may_be_thousands(text.sample_of(cells)):
         return None
     for dtype in (pa.int64(), pa.float64()):
         try:
@@ -210,6 +227,11 @@ def _plain_numbers(cells: pd.Series, mark: str, own: Notation | None) -> pd.Seri
             numbers = pa.array(cells).cast(dtype)
         except pa.ArrowInvalid:
             continue
+        if (
+            dtype == pa.int64()
+            and pc.any(pc.match_substring(pa.array(cells), "x", ignore_case=True)).as_py()
+        ):
+            return None  # Arrow reads 0x1F as a number.
         is_exact = (pc.max(pc.abs(numbers)).as_py() or 0) < 2**53
         return pd.Series(numbers.to_pandas(integer_object_nulls=not is_exact), name=cells.name)
     return None

@@ -17,6 +17,19 @@ _FORMATS: dict[Format, tuple[str, ...]] = {
     "workbook": (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
     "statistical": (".dta", ".sav", ".zsav", ".por", ".sas7bdat", ".xpt"),
 }
+_NOT_READ = (
+    ".zip",
+    ".bz2",
+    ".xz",
+    ".zst",
+    ".7z",
+    ".json",
+    ".jsonl",
+    ".xml",
+    ".html",
+    ".rds",
+    ".pkl",
+)
 _BY_ENDING = {ending: name for name, endings in _FORMATS.items() for ending in endings}
 _WITH_SHEET = re.compile(f"(.*(?:{'|'.join(map(re.escape, _FORMATS['workbook']))}))#(.+)", re.I)
 _HIDDEN = re.compile(r"(^|[/\\])[._]")  # As Spark names its logs and unfinished parts.
@@ -58,6 +71,11 @@ def find_files(given: "str | os.PathLike[str]") -> Files:
             f"There is no {'Parquet file in' if path.is_dir() else 'file'} {str(path)!r}."
         )
     paths = sorted(each.absolute() for each in paths)
+    if paths[0].suffix.lower() in _NOT_READ:
+        raise DataError(
+            f"treewidget does not read {paths[0].suffix} files. Unpack {paths[0].name}, or read it "
+            "with pandas and pass that table."
+        )
     kind, *others = set(map(_format_of, paths))
     if others or (len(paths) > 1 and kind not in ("csv", "parquet")):
         raise DataError(

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ...errors import DataError
+from ...errors import DataError, counted_rows
 from .. import text
 from ..expecting import Expected, Findings
 
@@ -55,7 +55,7 @@ def _rows(
     """Only a note under the table may be a line of one cell."""
     width, note = len(header), None
     n_named = max(at for at, cell in enumerate(header) if cell) + 1
-    for line in lines:
+    for number, line in enumerate(lines, 1):
         if len(line) != width or note:
             if width > 1 and len(line) <= 1 and not "".join(line).strip():
                 continue
@@ -64,11 +64,12 @@ def _rows(
                 if not expected.is_scored:
                     findings.notices.append(f"Left out the note {line[0]!r} at the end of {file}.")
                     continue
-                findings.doubts.append(f"Every line is scored, but {line[0]!r} may be a note.")
+                findings.warnings.append(f"Every line is scored, but {line[0]!r} may be a note.")
             elif note or 0 < len(line) < n_named or "".join(line[width:]).strip():
                 raise DataError(
                     f"Every line of {file} must have as many cells as its header, which has "
-                    f"{width}. This one has {len(note or line)}: {(note or line)[:12]}."
+                    f"{width}. One has {len(note or line)}, about {number:,} lines below it: "
+                    f"{(note or line)[:12]}."
                 )
             line = (line + [""] * width)[:width]
         yield line
@@ -99,7 +100,7 @@ def grid_of(file: str, lines: Iterator[Line], expected: Expected, findings: Find
         )
     n_titles = sum(bool("".join(line).strip()) for line in first[:at])
     if n_titles:
-        findings.notices.append(f"Skipped {n_titles} lines above the header of {file}.")
+        findings.notices.append(f"Skipped {counted_rows(n_titles)} above the header of {file}.")
     return Grid(
         file, header, _rows(file, header, chain(below, lines), expected, findings), findings
     )

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 
-from ...errors import some
+from ...errors import counted_rows, some
 from ..expecting import Expected, Findings
 from ..variables import MOST_CODES, Variable, format_number, widen
 from .columns import as_integers, as_levels
@@ -90,15 +90,27 @@ def _as_numbers(
     """Codes stay as special codes where a tree can use them, and else become missing values."""
     name: Hashable = column.name
     if variable is not None:
-        return as_integers(column.mask(is_coded & ~column.isin(variable.special)))
+        is_lost = is_coded & ~column.isin(variable.special)
+        if is_lost.any() and name != expected.target:
+            (findings.warnings if expected.is_scored else findings.notices).append(
+                f"The file marks {_listed(set(column[is_lost]))} in {name!r} as missing, but the "
+                f"tree has no such special code. The value is missing in "
+                f"{counted_rows(is_lost.sum())}."
+            )
+        return as_integers(column.mask(is_lost))
     codes = set(column[is_coded]) | _labelled_codes(column[~is_coded], labels)
     if name in (expected.target, *expected.categorical) or len(codes) > MOST_CODES:
         return as_integers(column.mask(column.isin(codes)))
     if codes:
         findings.special[name] = tuple(sorted(codes))
-        shown = some(int(code) if code.is_integer() else code for code in sorted(codes))
-        findings.notices.append(f"The file marks {shown} in {name!r}, so these are special codes.")
+        findings.notices.append(
+            f"The file marks {_listed(codes)} in {name!r}, so these are special codes."
+        )
     return as_integers(column)
+
+
+def _listed(codes: set[float]) -> str:
+    return some(int(code) if code.is_integer() else code for code in sorted(codes))
 
 
 def _labelled_codes(values: pd.Series, labels: dict[Any, str]) -> set[float]:

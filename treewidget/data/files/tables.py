@@ -23,21 +23,21 @@ def tables_of(grid: Grid, expected: Expected, n_first: int) -> Iterator[pd.DataF
     if repeated := [name for name, n in pd.Series(names).value_counts().items() if n > 1]:
         raise DataError(f"{grid.file} has duplicate column names: {some(repeated)}.")
     native, kept = {names[at] for at in grid.native}, None
+    named, learnt = set(expected.names), dict[Hashable, Variable]()
     sums, n_before = pd.Series(dtype=np.float64), 0
     for written, is_last in _with_last_marked(grid.batches(n_first)):
         written = written.set_axis(names, axis=1).set_axis(written.index + n_before)
         n_before += len(written)
         cells = _cells_of(written, grid, expected, findings)
-        doubtful = sorted(set(summaries.labelled_rows(cells, expected)))
+        doubtful = list(summaries.labelled_rows(cells, expected))
         cells = cells.drop(summaries.to_leave_out(cells, doubtful, grid.file, expected, findings))
         is_first = kept is None
         kept = kept or _kept_columns(cells, grid, expected)
         table = _typed(cells, written.loc[cells.index], kept, native, expected, findings)
         if not is_first:
-            for name in findings.problems.keys() & expected.variables:
-                raise DataError(
-                    f"{grid.file} changes after its first rows. {findings.problems[name]}"
-                )
+            _note_changes(cells, table, learnt, findings)
+            for name in findings.problems.keys() & learnt.keys() & named:
+                raise DataError(findings.problems[name])
         with np.errstate(all="ignore"):
             sums = sums.add(table.select_dtypes(["int64", "float64"]).sum(), fill_value=0)
         if is_last:
@@ -46,8 +46,27 @@ def tables_of(grid: Grid, expected: Expected, n_first: int) -> Iterator[pd.DataF
                 summaries.to_leave_out(cells, summing, grid.file, expected, findings)
             )
         yield findings.attach_to(table.reset_index(drop=True))
-        if is_first and not is_last:
-            expected = replace(expected, variables=_variables_of(table, expected, findings))
+        if not is_last:
+            learnt |= _variables_of(table, expected, findings)
+            expected = replace(expected, variables={**expected.variables, **learnt})
+
+
+def _note_changes(
+    cells: pd.DataFrame,
+    table: pd.DataFrame,
+    learnt: dict[Hashable, Variable],
+    findings: Findings,
+) -> None:
+    """A column that does not go on as it began is emptied. That is an error only if it is used."""
+    for name, variable in learnt.items():
+        is_numeric = variable.kind == "number" and name not in findings.problems
+        if is_numeric and (codes := cells[name][cells[name].str.match(r"0\d\d", na=False)]).size:
+            findings.problems[name] = (
+                f"Column {name!r} begins as numbers, but later has codes such as "
+                f"{codes.iloc[0]!r}. Raise sample= so that the file is read whole, or use Parquet."
+            )
+        if name in findings.problems and (variable.kind != "category" or variable.levels):
+            table[name] = None
 
 
 def _with_last_marked(batches: Iterator[pd.DataFrame]) -> Iterator[tuple[pd.DataFrame, bool]]:
@@ -73,7 +92,7 @@ def _cells_of(
         is_empty &= is_blank
         trimmed[name] = column.mask(is_blank) if is_blank.any() else column
     if expected.is_scored and is_empty.any() and len(trimmed) > 1:
-        findings.doubts.append(
+        findings.warnings.append(
             f"Every line is scored, but {grid.file} has {counted_rows(is_empty.sum())} of empty "
             f"cells. The first is row {written.index[is_empty][0] + 1:,}."
         )
@@ -98,19 +117,18 @@ def _typed(
     expected: Expected,
     findings: Findings,
 ) -> pd.DataFrame:
-    habits, typed = columns.habits_of(cells.drop(columns=list(native))), {}
-    habits = habits._replace(has_empty_cells=bool(cells.isna().any(axis=None)))
+    conventions, typed = columns.conventions_of(cells, native), {}
     for name in kept:
         column, is_native = cells[name].reset_index(drop=True), name in native
         try:
             if variable := expected.variables.get(name):
                 typed[name] = columns.as_variable(
-                    column, written[name], variable, habits.decimal_mark, is_native
+                    column, written[name], variable, conventions.decimal_mark, is_native
                 )
                 findings.notations.setdefault(name, variable.notation)
             else:
                 are_labels = name in expected.categorical
-                typed[name], notation = columns.guessed(column, habits, is_native, are_labels)
+                typed[name], notation = columns.guessed(column, conventions, is_native, are_labels)
                 findings.notations[name] = notation
                 findings.notices += _notices(column, typed[name], notation)
         except DataError as error:
@@ -123,7 +141,9 @@ def _notices(cells: pd.Series, values: pd.Series, notation: Notation) -> list[st
     if notation.symbol == "%":
         return [f"{cells.name!r} holds percentages, which are read as shares: 12% is 0.12."]
     if kind_of(values) == "category" and len(lost := cells[values.isna()].dropna()):
-        return [f"In {cells.name!r}, {len(lost):,} cells of {lost.iloc[0]!r} are read as missing."]
+        return [
+            f"In {cells.name!r}, {lost.iloc[0]!r} is read as missing in {counted_rows(len(lost))}."
+        ]
     return []
 
 
@@ -131,11 +151,11 @@ def _variables_of(
     table: pd.DataFrame, expected: Expected, findings: Findings
 ) -> dict[Hashable, Variable]:
     """What the first rows showed. Text has no fixed levels, so it is only trimmed."""
-    variables = dict(expected.variables)
-    for name in table.columns.difference(list(variables), sort=False):
-        column, notation = table[name], findings.notation_of(name)
-        kind = kind_of(column) if column.notna().any() else "category"
-        levels = (False, True) if column.dtype.kind == "b" else ()
-        zone = "UTC" if getattr(column.dtype, "tz", None) else None
-        variables[name] = Variable(name, kind, levels, zone, notation=notation)
+    variables = {}
+    for name, column in table.items():
+        if name not in expected.variables and column.notna().any():
+            levels = (False, True) if column.dtype.kind == "b" else ()
+            zone = "UTC" if getattr(column.dtype, "tz", None) else None
+            notation = findings.notation_of(name)
+            variables[name] = Variable(name, kind_of(column), levels, zone, notation=notation)
     return variables
