@@ -1,0 +1,248 @@
+"""Telling the columns that number the rows, or that identify a person or a record.
+
+Dropping a real predictor is a wrong result too, so a column needs evidence in its values, and most
+need a telling name as well. docs/testing.md gives the rules.
+"""
+
+import re
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..kernels.records import Floats, Ints
+from .encoding import as_numbers
+from .text import kind_of_text, sample_of
+from .variables import kind_of
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_KEYS = _words("id ids uid uuid guid pid ident identifier seqn hid ssn mrn iban cusip isbn")
+_SUFFIXES = _words("no nr num number code key name ref")
+_COUNTERS = _words(
+    "rownames rowname rownum row index idx unnamed obs observation record serial seq case no nr key"
+)
+_SUBJECTS = _words(
+    "subject subj patient person participant respondent individual volunteer customer cust client "
+    "account acct user member employee worker student pupil child kid infant mother mom household "
+    "hh family borrower applicant policyholder player speaker email mail phone telephone mobile "
+    "passport resp respond firm company animal rat mouse dog cow pig chick litter"
+)
+_RECORDS = _words(
+    "policy loan order invoice claim contract transaction ticket application case doc"
+)
+_NAMES = _words("name names surname firstname lastname fullname username")
+_CATEGORIES = _words(
+    "zip zipcode postcode postal post plz fips tract city town county district region area state "
+    "country neighborhood neighbourhood store shop branch product item sku brand category type "
+    "class group segment channel campaign industry occupation diagnosis plan model"
+)
+_MEASURES = _words(
+    "year yr years age rank ranking amount price income salary balance cost size dose score weight "
+    "height length distance count total value time day days week month quarter period hour hours"
+)
+_ENDS_LIKE_ID = re.compile(r"([aeou]|ac|b|lip|rap|val|sol|cov|hum|gr|br|rig|v|sk|nk)id$")
+_EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+
+_FEWEST_NAMED = 8  # Distinct values of a column whose name tells.
+_FEWEST_IN_ORDER = 20  # Rows of a column that counts 1, 2, 3.
+_FEWEST_IN_ANY_RUN = 200  # Of one that starts elsewhere, or has gaps.
+_FEWEST_SHUFFLED = 100  # Of one that is out of order, as ranks also are.
+_FEWEST_UNNAMED = 50  # Among fewer, values that all differ may be no more than bad luck.
+_MOST_ROWS_EACH = 20  # On average, where only the values tell.
+_LARGEST_SHARE = 0.2  # No one person has more of the rows.
+_NEARLY_ALL = 0.9
+_LOOKED_AT, _FIRST_VALUES = 2000, 40
+
+
+class Identifier(NamedTuple):
+    name: Hashable
+    groups: Ints | None  # Each row's value as a number, or -1 if missing. None if none repeats.
+    is_subject: bool  # It says who a row is about, and not merely which record it is.
+    is_private: bool = False  # Even a table's only predictor is left out for this.
+
+
+class _Name(NamedTuple):
+    is_subject: bool
+    is_key: bool
+    is_counter: bool
+    is_category: bool
+    is_measure: bool
+
+
+def has_telling_name(name: Hashable) -> bool:
+    said = _read_name(name)
+    return said.is_subject or said.is_key
+
+
+def find_identifier(column: pd.Series, responses: Floats, n_whole: float) -> Identifier | None:
+    """`n_whole` is the number of rows in the table, of which the column may be a sample."""
+    kind = "complex" if column.dtype.kind == "c" else kind_of(column)
+    if kind not in ("number", "category", "ordered") or len(column) < _FEWEST_NAMED:
+        return None
+    name = _read_name(column.name)
+    if kind == "number":
+        return _among_numbers(column, name, responses, n_whole)
+    glance = column.iloc[:: len(column) // _LOOKED_AT + 1]
+    return _among_labels(column, glance, name, responses)
+
+
+def _among_numbers(
+    column: pd.Series, name: _Name, responses: Floats, n_whole: float
+) -> Identifier | None:
+    first = [each for each in column.array[:_FIRST_VALUES].tolist() if not _is_missing(each)]
+    is_named = name.is_subject or name.is_key
+    is_whole = all(float(value).is_integer() for value in first)
+    if not (is_whole and (is_named or name.is_counter or len(set(first)) == len(first))):
+        return None  # Nearly every column ends here, at once.
+    values = as_numbers(column)
+    if not np.all((np.floor(values) == values) | np.isnan(values)):
+        return None
+    if is_named:
+        return _by_name(column, name)
+    if _numbers_the_rows(values, name, n_whole):
+        return Identifier(column.name, None, False)
+    # A counter that was copied with its rows.
+    return _by_target(column, responses) if name.is_counter else None
+
+
+def _read_name(name: Hashable) -> _Name:
+    text = str(name[-1] if isinstance(name, tuple) and name and name[-1] else name)
+    words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", text)] or [""]
+    words[-1:] = _parts(words[-1])
+    *before, last = words
+    owner = before[-1] if before and last in _KEYS | _SUFFIXES else None
+    is_category = bool(_CATEGORIES.intersection(words))
+    is_alone = not before or before in (["e"], ["first"], ["last"], ["full"])
+    is_subject = owner in _SUBJECTS or (is_alone and last in _SUBJECTS | _KEYS)
+    is_key = (
+        last in _KEYS
+        or words[0] == "id"
+        or owner in _RECORDS | _COUNTERS
+        or (is_alone and last in _NAMES)
+    )
+    is_counter = (is_alone and last in _COUNTERS) or words[:2] in (
+        ["index", "level"],
+        ["row", "names"],
+    )
+    # People call a predictor x, while X is what R calls a file's row names.
+    is_measure = (bool(_MEASURES.intersection(words)) and not is_key) or text == "x"
+    return _Name(is_subject, is_key, is_counter or owner in _COUNTERS, is_category, is_measure)
+
+
+def _parts(word: str) -> list[str]:
+    """Such as custid, idno and docno, which are two words written as one."""
+    for ending in ("id", *_SUFFIXES):
+        start = word.removesuffix(ending)
+        if start != word and start in _SUBJECTS | _RECORDS | _COUNTERS | _CATEGORIES | {"id"}:
+            return [start, ending]
+    is_joined = len(word) > 4 and word.endswith("id") and not _ENDS_LIKE_ID.search(word)
+    return [word[:-2], "id"] if is_joined else [word]
+
+
+def _numbers_the_rows(values: Floats, name: _Name, n_whole: float) -> bool:
+    low, high, n = values.min(), values.max(), len(values)
+    are_years = low >= 1500 and high <= 2100 and not name.is_counter
+    if np.isnan(low) or name.is_measure or are_years:
+        return False
+    if not name.is_counter:
+        span, steps = high - low + 1, np.diff(values)
+        is_whole_run = span == n and low in (0, 1)
+        if n < n_whole:  # A sample shows only that the run is about as long as the table.
+            is_whole_run = abs(span / n_whole - 1) < 0.05
+        if np.all(steps > 0) or np.all(steps < 0):
+            needed = _FEWEST_IN_ORDER if is_whole_run else _FEWEST_IN_ANY_RUN
+            return bool(n >= needed and span <= 2 * n_whole)
+        if not is_whole_run or n < _FEWEST_SHUFFLED:
+            return False
+    return bool(np.all(np.diff(np.sort(values)) > 0))
+
+
+def _among_labels(
+    column: pd.Series, glance: pd.Series, name: _Name, responses: Floats
+) -> Identifier | None:
+    try:
+        n_seen = glance.nunique()
+    except TypeError:  # Lists are refused later, if the column is used.
+        return None
+    if n_seen < _FEWEST_NAMED:
+        return None
+    texts = sample_of(glance, 50)
+    are_addresses = _mostly(_EMAIL, texts)
+    are_keys = n_seen >= _FEWEST_UNNAMED and not name.is_category and _mostly(_UUID, texts)
+    if are_addresses or are_keys:
+        return _identifier(column, _codes(column), True)._replace(is_private=True)
+    is_telling = name.is_subject or name.is_key or name.is_counter
+    if is_telling and (found := _by_name(column, name)):
+        return found._replace(is_private=found.groups is None)
+    # So many distinct values would be seen, at the least, if each had few rows.
+    n_looked_at = glance.count()
+    n_levels = len(column) * n_looked_at / len(glance) / _MOST_ROWS_EACH
+    if n_seen < max(_FEWEST_UNNAMED, -0.7 * n_levels * np.expm1(-n_looked_at / n_levels)):
+        return None
+    codes, is_free_text = _codes(column), kind_of_text(texts) == "category" and not name.is_category
+    share_distinct = (codes.max() + 1) / np.count_nonzero(codes >= 0)
+    if kind_of(column) == "ordered" or kind_of_text(texts) == "number":
+        return None
+    if share_distinct >= (_NEARLY_ALL if is_free_text else 1):
+        return _identifier(column, codes, False)._replace(is_private=True)
+    return _by_target(column, responses, codes) if is_free_text and not name.is_measure else None
+
+
+def _by_name(column: pd.Series, name: _Name) -> Identifier | None:
+    """Under such a name it must have many values, and none that is common."""
+    codes = _codes(column)
+    sizes = np.bincount(codes[codes >= 0])
+    if len(sizes) < _FEWEST_NAMED or sizes.max() > _LARGEST_SHARE * sizes.sum():
+        return None
+    if name.is_subject and not name.is_category:
+        # Counts of children, or school subjects, are few and far from evenly spread.
+        is_found = len(sizes) >= _FEWEST_UNNAMED or sizes.std() <= 0.6 * sizes.mean()
+    elif name.is_key and not name.is_category:
+        is_found = sizes.mean() <= _MOST_ROWS_EACH and len(sizes) >= 2 * _FEWEST_NAMED
+    else:
+        is_found = False
+    is_found = is_found or len(sizes) >= _NEARLY_ALL * sizes.sum()
+    return _identifier(column, codes, name.is_subject) if is_found else None
+
+
+def _by_target(
+    column: pd.Series, responses: Floats, codes: Ints | None = None
+) -> Identifier | None:
+    """Many values of a few rows each, in which the target hardly ever differs."""
+    codes = _codes(column) if codes is None else codes
+    known = (codes >= 0) & ~np.isnan(responses)
+    own, answers = codes[known], responses[known]
+    n_levels = np.count_nonzero(np.bincount(own))
+    if n_levels < _FEWEST_UNNAMED or not 1 < len(own) / n_levels <= _MOST_ROWS_EACH:
+        return None
+    one_answer = np.empty(own.max() + 1)
+    one_answer[own] = answers
+    n_differing = np.count_nonzero(answers != one_answer[own])
+    shares = np.unique(answers, return_counts=True)[1] / len(answers)
+    by_chance = (len(own) - n_levels) * (1 - shares @ shares)
+    is_found = by_chance >= 10 and n_differing <= 0.05 * by_chance
+    return _identifier(column, codes, False) if is_found else None
+
+
+def _is_missing(value: object) -> bool:
+    """As `pd.isna`, which is too slow for every column of a wide table."""
+    return value is None or value is pd.NA or value != value
+
+
+def _mostly(pattern: re.Pattern[str], texts: list[str]) -> bool:
+    return 2 * sum(bool(pattern.fullmatch(text)) for text in texts) > len(texts)
+
+
+def _codes(column: pd.Series) -> Ints:
+    return np.asarray(pd.factorize(column)[0], np.int64)
+
+
+def _identifier(column: pd.Series, codes: Ints, is_subject: bool) -> Identifier:
+    repeats = codes.max() + 1 < np.count_nonzero(codes >= 0)
+    return Identifier(column.name, codes if repeats else None, is_subject)
