@@ -1,0 +1,199 @@
+"""Finding rows that repeat more than chance explains, as after oversampling or a join."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..kernels.records import Floats, Ints
+
+Hashes = NDArray[np.uint64]
+
+_LOOKED_AT = 1000
+_FEWEST_COPIES = 10
+_LEAST_SHARE = 0.05  # Of the rows of some class. Fewer copies hardly move a figure.
+_BEYOND_CHANCE = 10
+_N_ANCHORS = 4
+_FEWEST_JOINED = 50  # Distinct records, where only some of the columns repeat.
+_IN_A_BAND = 20_000
+_FINE = 0.01  # The chance that two rows agree, in a column of many values.
+_MOST_PAIRS = 500
+
+
+class Copies(NamedTuple):
+    columns: list[int]  # Those in which they are alike.
+    hashes: Hashes  # By row.
+
+
+def find_copies(
+    columns: Sequence[Floats], labels: Ints, groups: Ints | None, sampled_share: float
+) -> Copies | None:
+    """The target is the last column. Copies within one of the `groups` are together already."""
+    chances = _chances_to_agree(columns)
+    if len(columns) < 2 or len(labels) * chances.prod() > 1:
+        return None  # So few kinds of row are possible that they must repeat.
+    for chosen in _sets_of_columns(columns, chances):
+        own = [columns[at] for at in chosen]
+        rows = _rows_to_judge(own, chances[chosen])
+        part = [column[rows] for column in own] if len(rows) < len(labels) else own
+        hashes = row_hashes(part)
+        if groups is not None:
+            keys = hashes + _mixed(groups[rows].astype(np.uint64), -1)
+            firsts = np.unique(keys, return_index=True)[1]
+            rows, hashes, part = rows[firsts], hashes[firsts], [column[firsts] for column in part]
+        is_whole = len(chosen) == len(columns)
+        if (
+            _are_many(hashes, labels[rows], sampled_share)
+            and (is_whole or _could_be_a_join(part, hashes, len(columns)))
+            and _are_beyond_chance(part, hashes, chances[chosen], len(labels), is_whole)
+        ):
+            return Copies(chosen, row_hashes(own))
+    return None
+
+
+def count_repeated(columns: Sequence[Floats], train: Ints, test: Ints) -> int:
+    """How many test rows equal a training row, or 0 if chance explains that."""
+    chances = _chances_to_agree(columns)
+    if len(train) * chances.prod() > 1 / _BEYOND_CHANCE:
+        return 0
+    hashes = row_hashes(columns)
+    n_repeated = int(np.isin(hashes[test], hashes[train]).sum())
+    if n_repeated < max(0.01 * len(test), 2):
+        return 0
+    return n_repeated * _are_beyond_chance(columns, hashes, chances, len(hashes), True)
+
+
+def row_hashes(columns: Sequence[Floats]) -> Hashes:
+    """A sum over the columns, so that any one of them can be taken out again."""
+    total = _hashes(columns[0], 0)
+    for at in range(1, len(columns)):
+        total += _hashes(columns[at], at)
+    return total
+
+
+def _hashes(values: Floats, salt: int) -> Hashes:
+    return _mixed(np.where(values == values, values + 0.0, np.nan).view(np.uint64), salt)
+
+
+def _mixed(bits: Hashes, salt: int) -> Hashes:
+    """In place, by the steps of SplitMix64."""
+    bits += np.uint64((salt + 2) * 0x9E3779B97F4A7C15 % 2**64)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        bits ^= bits >> np.uint64(shift)
+        bits *= np.uint64(factor)
+    bits ^= bits >> np.uint64(31)
+    return bits
+
+
+def _chances_to_agree(columns: Sequence[Floats]) -> Floats:
+    """By column: the chance that two rows have the same value."""
+    n = len(columns[0])
+    rows = np.random.default_rng(0).choice(n, min(n, _LOOKED_AT), replace=False)
+    ordered = np.sort(np.nan_to_num([column[rows] for column in columns], nan=-np.inf), axis=1)
+    places = np.arange(len(rows))
+    is_new = np.column_stack([np.ones(len(ordered), np.bool_), ordered[:, 1:] != ordered[:, :-1]])
+    n_pairs = (places - np.maximum.accumulate(places * is_new, axis=1)).sum(axis=1)
+    return np.asarray(np.maximum(n_pairs, 0.5) / max(len(rows) * (len(rows) - 1) / 2, 0.5))
+
+
+def _sets_of_columns(columns: Sequence[Floats], chances: Floats) -> Iterator[list[int]]:
+    """All the columns, and those that a join may have repeated, unless a glance rules them out.
+
+    Rows that agree in two columns of many values show which other columns agree along with them.
+    """
+    finest = np.argsort(chances[:-1], kind="stable")[: 2 * _N_ANCHORS]
+    found = ((columns[at], _repeating_rows(columns[at], chances[at] < _FINE)) for at in finest)
+    repeating = [(column, rows) for column, rows in found if len(rows)]
+    if len(repeating) == len(finest):
+        yield list(range(len(columns)))
+    tried = [list(range(len(columns)))]
+    for (column, rows), (other, _) in list(pairwise(repeating))[:_N_ANCHORS]:
+        rows = rows[np.lexsort((other[rows], column[rows]))]
+        first, second = rows[:-1], rows[1:]
+        alike = _agree(column[first], column[second]) & _agree(other[first], other[second])
+        if alike.sum() < _FEWEST_COPIES:
+            continue
+        every = np.count_nonzero(alike) // _MOST_PAIRS + 1
+        first, second = first[alike][::every], second[alike][::every]
+        agreeing = _agree(*(np.array([each[at] for each in columns]) for at in (first, second)))
+        beyond = (agreeing.mean(axis=1) - chances) / np.maximum(1 - chances, 1e-9)
+        shared = np.flatnonzero(beyond >= max(0.8 * beyond[-1], 0.2)).tolist()
+        has_target = len(shared) > 3 and shared[-1] == len(columns) - 1
+        # After a join the target agrees as often as the other columns of its record.
+        if has_target and beyond[-1] >= 0.8 * beyond[shared[:-1]].min() and shared not in tried:
+            tried.append(shared)
+            yield shared
+
+
+def _could_be_a_join(shared: Sequence[Floats], hashes: Hashes, n_columns: int) -> bool:
+    """Else the target is merely a formula of some columns, whose values repeat by nature."""
+    n_records = len(pd.unique(hashes))
+    if 2 * len(shared) <= n_columns + 1 and 2 * n_records > len(hashes):
+        return False  # Neither most of the columns repeat, nor most of the rows.
+    for column in shared[:-1]:
+        n_values = len(pd.unique(column))
+        is_coarse = n_values < 0.8 * n_records
+        if is_coarse and len(pd.unique(row_hashes([column, shared[-1]]))) == n_values:
+            return False
+    return True
+
+
+def _agree(first: Floats, second: Floats) -> NDArray[np.bool_]:
+    return np.asarray((first == second) | (np.isnan(first) & np.isnan(second)))
+
+
+def _rows_to_judge(columns: Sequence[Floats], chances: Floats) -> Ints:
+    """Of a long table, those with certain values in its finest columns. Copies stay together."""
+    finest = np.argsort(chances, kind="stable")
+    n_needed = 1 + np.count_nonzero(np.cumprod(chances[finest]) >= _FINE)
+    if len(columns[0]) <= 2 * _IN_A_BAND or 2 * n_needed > len(columns):
+        return np.arange(len(columns[0]))
+    return _in_band(row_hashes([columns[at] for at in finest[:n_needed]]))
+
+
+def _in_band(values: Floats | Hashes) -> Ints:
+    """All of a short column's rows. Of a long one's, all that have certain values."""
+    if len(values) <= 2 * _IN_A_BAND:
+        return np.arange(len(values))
+    scattered = values.view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    return np.flatnonzero(scattered < np.uint64(2**64 * _IN_A_BAND // len(values)))
+
+
+def _repeating_rows(values: Floats, is_fine: bool) -> Ints:
+    """Some rows whose value another row has. In a column of few values, any rows will do."""
+    rows = (_in_band(values) if is_fine else np.arange(len(values)))[: 2 * _IN_A_BAND]
+    return np.asarray(rows[pd.Series(values[rows]).duplicated(keep=False).to_numpy()])
+
+
+def _are_many(hashes: Hashes, labels: Ints, sampled_share: float) -> bool:
+    ordered = np.sort(hashes)
+    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+    if len(repeated) < _FEWEST_COPIES:
+        return False
+    in_class = np.bincount(labels, np.isin(hashes, repeated))
+    is_much = in_class >= _LEAST_SHARE * 2 * sampled_share * np.bincount(labels)
+    return bool(np.any(is_much & (in_class >= _FEWEST_COPIES)))
+
+
+def _are_beyond_chance(
+    columns: Sequence[Floats], hashes: Hashes, chances: Floats, n_rows: int, is_whole: bool
+) -> bool:
+    """Where rows agree by nature, many more agree in all but one column. Among copies few do."""
+    distinct, firsts, sizes = np.unique(hashes, return_index=True, return_counts=True)
+    n_repeated = np.count_nonzero(sizes > 1)
+    if len(hashes) * n_rows / 2 * chances.prod() * _BEYOND_CHANCE > (sizes * (sizes - 1) / 2).sum():
+        return False
+    if not is_whole and n_repeated < _FEWEST_JOINED:
+        return False
+    for at in reversed(range(len(columns))):
+        others = np.sort(distinct - _hashes(columns[at][firsts], at))
+        n_near = np.count_nonzero(others[1:] == others[:-1])
+        odds = min(chances[at] / max(1 - chances[at], 1e-9), 1)
+        # A join repeats the target with the rest, so there it must hardly ever differ.
+        weight = _BEYOND_CHANCE * odds if is_whole or at < len(columns) - 1 else 50
+        if n_near * weight > n_repeated:
+            return False
+    return True
