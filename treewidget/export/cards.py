@@ -5,9 +5,14 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import TypedDict
 
-from ..kernels.records import CASES, CLASSES, DISTANCES, SQUARES, WEIGHT, Floats
+import numpy as np
+
+from ..digits import extra_digits, number, percent
+from ..kernels.records import CASES, CLASSES, DISTANCES, SQUARES, WEIGHT, Floats, Ints
 from ..model.model import Model
 from .english import English
+
+_ON_A_SCREEN = 16
 
 
 class Side(TypedDict):
@@ -48,9 +53,7 @@ def cards(
                 id=int(node["id"]),
                 edge=english.edge(split_at(int(node["parent"])), int(node["branch"])) if at else "",
                 flow=float(model.train[at, WEIGHT] / model.train[0, WEIGHT]),
-                prediction=str(classes[decided])
-                if classes
-                else short_number(estimates[0], decimals),
+                prediction=str(classes[decided]) if classes else number(estimates[0], decimals),
                 decided=decided,
                 probabilities=estimates.tolist() if classes else [],
                 variable=english.subject(split_at(at).test) if node["n_branches"] else None,
@@ -80,14 +83,35 @@ def _side(model: Model, totals: Floats, decided: int) -> Side:
 
 
 def decimals_of(model: Model) -> int | None:
-    """Those that tell amounts apart which vary only in their later digits. Else None."""
+    """Those that tell the nodes' means apart, or None if the usual four digits do."""
+    if model.outcome.classes:
+        return None
     root = _side(model, model.train[0], 0)
     centre, spread = abs(root["rate"] or 0), root["spread"] or 0
-    is_narrow = 1e-9 * centre < spread < centre / 100 and 1e-4 <= centre < 1e12
-    return max(1 - math.floor(math.log10(spread)), 0) if is_narrow else None
+    if 1e-9 * centre < spread < centre / 100 and 1e-4 <= centre < 1e12:
+        return max(1 - math.floor(math.log10(spread)), 0)
+    means = model.estimates[_first_leaves(model), 0].tolist()
+    largest = max(map(abs, means))
+    if not 1e-4 <= largest < 1e12 or len(set(map(number, means))) == len(set(means)):
+        return None
+    usual = max(3 - math.floor(math.log10(largest)), 0)
+    return usual + extra_digits(means, lambda mean, n: number(mean, usual + n))
 
 
-def short_number(value: float, decimals: int | None = None) -> str:
-    if decimals is not None or 1000 <= abs(value) < 1e12:
-        return f"{value:,.{decimals or 0}f}"
-    return f"{value:.4g}"
+def rate_decimals_of(model: Model) -> int:
+    """Those that tell the nodes' percentages apart."""
+    if not model.outcome.classes:
+        return 0
+    leaves, is_many = _first_leaves(model), len(model.outcome.classes) > 2
+    shown = model.decisions[leaves] if is_many else model.outcome.positive
+    return min(extra_digits(model.estimates[leaves, shown].tolist(), percent), 2)
+
+
+def _first_leaves(model: Model) -> Ints:
+    """About as many as a screen shows."""
+    leaves = model.structure.leaves
+    return leaves[
+        np.argsort(model.structure.nodes["depth"][leaves].astype(np.int16), kind="stable")[
+            :_ON_A_SCREEN
+        ]
+    ]

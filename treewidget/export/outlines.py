@@ -1,29 +1,31 @@
 """A tree as indented text, and in Graphviz's DOT."""
 
+from ..digits import count, percent
 from ..model.model import Model
 from ..rules.paths import narrowed, walk
-from .cards import Card, cards
+from .cards import Card, cards, rate_decimals_of
 from .english import English
 from .svg import NOT_XML
 
 
-def _verdict(model: Model, card: Card) -> str:
-    cases = f"{card['train']['cases']:,.1f}".removesuffix(".0")
+def _verdict(model: Model, card: Card, decimals: int) -> str:
+    cases = count(card["train"]["cases"])
     label = f" [{card['label']}]" if card["label"] else ""
     if not model.outcome.classes:
         return f"{card['prediction']} ({cases} cases){label}"
     chance = card["probabilities"][card["decided"]]
     adjusted = " adj." if model.objective.adjusted else ""
-    return f"{card['prediction']} ({chance:.0%}{adjusted} of {cases} cases){label}"
+    return f"{card['prediction']} ({percent(chance, decimals)}{adjusted} of {cases} cases){label}"
 
 
 def to_text(model: Model) -> str:
     english, depths, lines = English(model.variables), model.structure.nodes["depth"], []
+    decimals = rate_decimals_of(model)
     for (at, own, whole), card in zip(
         walk(model, as_seen=True), cards(model, range(len(depths))), strict=True
     ):
         condition = english.write(narrowed(own, whole))
-        line = f"{'|   ' * depths[at]}#{card['id']} {condition} → {_verdict(model, card)}"
+        line = f"{'|   ' * depths[at]}#{card['id']} {condition} → {_verdict(model, card, decimals)}"
         lines.append(line.replace("\n", "\\n") + (" *" if card["variable"] is None else ""))
     return "\n".join(lines) + "\n"
 
@@ -39,14 +41,16 @@ def to_dot(model: Model) -> str:
             + '"'
         )
 
-    structure = model.structure
+    structure, decimals = model.structure, rate_decimals_of(model)
     lines = [
         "digraph tree {",
         '  node [shape=box, style=rounded, fontname="sans-serif"];',
         '  edge [fontname="sans-serif"];',
     ]
     for at, card in enumerate(cards(model, range(len(structure)))):
-        label = quoted(f"#{card['id']} {_verdict(model, card)}", *filter(None, [card["variable"]]))
+        label = quoted(
+            f"#{card['id']} {_verdict(model, card, decimals)}", *filter(None, [card["variable"]])
+        )
         lines.append(f"  {card['id']} [label={label}];")
         if at:
             parent = structure.ids[structure.parents[at]]

@@ -6,8 +6,9 @@ import unicodedata
 
 import numpy as np
 
+from ..digits import count, number, percent
 from ..model.model import Model
-from .cards import Card, Side, cards, decimals_of, short_number
+from .cards import Card, Side, cards, decimals_of, rate_decimals_of
 
 _WIDTH, _HEIGHT, _GAP, _DROP, _MARGIN = 164, 88, 14, 50, 12
 _INK, _FAINT, _LINE, _WRONG = "#1c2433", "#5b6577", "#cfd6e2", "#d9453d"
@@ -33,13 +34,13 @@ def to_svg(model: Model, most: int | None = None) -> str:
             x[at] = (x[children[0]] + x[children[-1]]) / 2
 
     edges, boxes, decimals = [], [], decimals_of(model)
+    rate_decimals = rate_decimals_of(model)
     for at, card in zip(shown, cards(model, shown), strict=True):
         top = _MARGIN + int(depths[at]) * (_HEIGHT + _DROP)
         hidden = structure.end(at) - at - 1 if depths[at] == deepest - 1 else 0
         corner = f"{x[at] - _WIDTH / 2:.0f} {top}"
-        boxes.append(
-            f'<g transform="translate({corner})">{_box(model, card, hidden, decimals)}</g>'
-        )
+        box = _box(model, card, hidden, decimals, rate_decimals)
+        boxes.append(f'<g transform="translate({corner})">{box}</g>')
         if at:
             start, end, bend = round(x[int(structure.parents[at])]), round(x[at]), top - 30
             edges.append(
@@ -56,11 +57,11 @@ def to_svg(model: Model, most: int | None = None) -> str:
     )
 
 
-def _box(model: Model, card: Card, n_hidden: int, decimals: int | None) -> str:
+def _box(model: Model, card: Card, n_hidden: int, decimals: int | None, rate_decimals: int) -> str:
     classes, note = model.outcome.classes, ""
     if classes:
         k, adjusted = model.outcome.positive, " adj." if model.objective.adjusted else ""
-        note = f"{card['probabilities'][k]:.0%}{adjusted} {classes[k]}"
+        note = f"{percent(card['probabilities'][k], rate_decimals)}{adjusted} {classes[k]}"
     foot = card["variable"] or card["label"] or ("leaf" if card["train"]["cases"] else "empty")
     parts = [
         f'<rect width="{_WIDTH}" height="{_HEIGHT}" rx="8" fill="#fff" stroke="{_LINE}"/>',
@@ -85,15 +86,15 @@ def _box(model: Model, card: Card, n_hidden: int, decimals: int | None) -> str:
 
 
 def _side(side: Side, y: int, colour: str, decimals: int | None) -> str:
-    drawn = _text(f"{side['cases']:,.0f}", 9, y, 12, "start", colour)
+    drawn = _text(count(side["cases"]), 9, y, 12, "start", colour)
     right = side["right"]
     span = _WIDTH - 18
     if right is not None:
-        drawn += _text(f"{right:.0%} right", _WIDTH - 9, y, 12, "end", _FAINT)
+        drawn += _text(f"{percent(right)} right", _WIDTH - 9, y, 12, "end", _FAINT)
         drawn += f'<rect x="9" y="{y + 3}" width="{span}" height="3" fill="{_WRONG}"/>'
         drawn += f'<rect x="9" y="{y + 3}" width="{span * right:.1f}" height="3" fill="{_LINE}"/>'
     elif side["rate"] is not None and side["spread"] is not None:
-        summary = f"{short_number(side['rate'], decimals)} ± {short_number(side['spread'])}"
+        summary = f"{number(side['rate'], decimals)} ± {number(side['spread'])}"
         drawn += _text(summary, _WIDTH - 9, y, 18, "end", _FAINT)
     return drawn
 

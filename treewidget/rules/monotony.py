@@ -5,6 +5,7 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
+from ..digits import numbers_apart
 from ..kernels.records import Floats, Ints
 from ..model.model import Model
 from .conditions import NEVER, Condition, Levels, Range, all_of
@@ -82,10 +83,11 @@ def breach(model: Model, directions: dict[int, int]) -> str | None:
             for leaf in lower[values[lower] > values[upper].min() + slack]:
                 for other in upper[values[upper] < values[leaf] - slack]:
                     if neighbours.meet(int(leaf), int(other), variable):
+                        write = numbers_apart(values[[leaf, other]])
                         return (
                             f"along {model.variables[variable].name!r}, node {ids[leaf]} "
-                            f"({values[leaf]:.3g}) must not be above node {ids[other]} "
-                            f"({values[other]:.3g})"
+                            f"({write(values[leaf])}) must not be above node {ids[other]} "
+                            f"({write(values[other])})"
                         )
     return None
 

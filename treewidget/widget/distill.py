@@ -9,9 +9,8 @@ import pandas as pd
 
 from ..data.expecting import Findings
 from ..data.frames import as_frame
+from ..data.grouping import find_identifiers, set_aside
 from ..data.neighbours import rows_near
-from ..data.predictors import MIN_ROWS_FOR_ID
-from ..data.variables import kind_of
 from ..errors import DataError, OptionError, some
 from ..export.tree import Tree
 from ..learn.options import Options, check_number
@@ -82,7 +81,13 @@ def distill(
     if options.get("criterion") == "significance":
         options |= {"criterion": None, "method": "significance"}
     least = max(round(_LEAST_LEAF_SHARE * n_train), 1)  # The model has no noise for pruning to cut.
-    usual = {"kind": _kind(model, answers), "se_rule": 1.0, "min_samples_leaf": least}
+    # The made rows are kept with their parents below, and are no copies to be looked for.
+    usual = {
+        "groups": False,
+        "kind": _kind(model, answers),
+        "se_rule": 1.0,
+        "min_samples_leaf": least,
+    }
     options = usual | _without_unread(model, frame, options)
     n_folds = options.get("cv", 10)
     if n_folds is not None:  # A row's neighbours share its fold, or they would give it away.
@@ -106,14 +111,12 @@ def _inputs(model: Any, frame: pd.DataFrame, target: Hashable) -> pd.DataFrame:
 
 def _without_unread(model: Any, frame: pd.DataFrame, options: dict[str, Any]) -> dict[str, Any]:
     """Copying rows would make an id look like a predictor. Our own models say what they read."""
-    for name in ("weights", "frequency"):
+    for name in ("weights", "frequency", "groups", "time"):
         if options.get(name) is not None:
             raise OptionError(f"distill makes rows of its own, so it takes no {name}.")
-    unread = [
-        name
-        for name, column in frame.items()
-        if kind_of(column) == "category" and column.nunique() == column.count() >= MIN_ROWS_FOR_ID
-    ]
+    no_target = np.full(len(frame), np.nan)
+    identifiers = find_identifiers(frame, list(frame), no_target, len(frame))
+    unread = [each.name for each in set_aside(identifiers, list(frame), Options(None), {})]
     if isinstance(own := getattr(model, "_model", None), Predictor):
         read = [each.name for each in own.variables]
         if not read or frame.columns.isin(read).any():  # Else it goes by position.

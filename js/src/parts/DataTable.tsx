@@ -1,4 +1,4 @@
-import { aligned, count, finePercent, number, signed } from "../format";
+import { count, numbers, percents, signed } from "../format";
 import { onKeys } from "../hooks";
 import type { Paging, Table } from "../protocol";
 import { useStore } from "../store";
@@ -19,16 +19,16 @@ interface Props {
 type Cell = Table["rows"][0][0];
 
 function formatterOf({ columns, rows }: Table, column: number): (cell: Cell) => string {
-  const sizes = rows.map((row) => Math.abs(Number(row[column]))).filter(Boolean);
-  const [least, most] = [Math.min(...sizes), Math.max(0, ...sizes)];
+  const { format } = columns[column];
+  const figures = () => rows.map((row) => (row[column] === null ? null : Number(row[column])));
+  if (format === "number") return numbers(figures()) as (cell: Cell) => string;
+  if (format === "percent") return percents(figures()) as (cell: Cell) => string;
   const write = {
     text: (cell: Cell) => String(cell ?? "–"),
     id: (cell: Cell) => `#${cell}`,
     count,
-    percent: finePercent,
     change: (cell: Cell) => (cell === null ? "" : signed(Number(cell))),
-    number: most < 200 * least ? aligned(most, most - least) : number,
-  }[columns[column].format];
+  }[format];
   return write as (cell: Cell) => string;
 }
 

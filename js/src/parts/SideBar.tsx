@@ -7,7 +7,8 @@ export function SideBar({ on, side }: { on: "train" | "test"; side: Side }) {
   const view = useStore().view.value;
   const { cases, right, rate, spread } = side;
   // Rounded once, so that the two shares add up to 100%.
-  const shown = right === null ? null : Math.round(right * 100) / 100;
+  const isNearEnd = right !== null && Math.min(right, 1 - right) < 0.01;
+  const shown = right === null || isNearEnd ? right : Math.round(right * 100) / 100;
   // In regression the bar is the node's spread, against the root's.
   const rootSpread = view.cards[0].train.spread;
   const filled = right === null ? Math.min((spread ?? 0) / (rootSpread || 1), 1) : 1 - right;

@@ -131,7 +131,7 @@ function NodeSummary({
         <p class="tw-classes">
           {Object.entries(card.kpis).map(([name, value]) => (
             <span key={name}>
-              {kpiName(name)} {number(value)}
+              {kpiName(name, view.weighted)} {number(value)}
             </span>
           ))}
         </p>

@@ -61,7 +61,9 @@ export function LevelEditor({ levels, groups, change, children }: Props) {
             </span>
             <span class="tw-level-rate">
               <Meter share={(rate - low) / span} />
-              {view.classes.length ? percent(rate) : amount(rate, view.decimals)}
+              {view.classes.length
+                ? percent(rate, view.rate_decimals)
+                : amount(rate, view.decimals)}
             </span>
             <span class="tw-faint">{count(cases)}</span>
             <Chooser

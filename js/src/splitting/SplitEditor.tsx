@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { amount, count, finePercent } from "../format";
+import { amount, apart, count, number, percents } from "../format";
 import { onKeys, useQuery, useStateFor } from "../hooks";
 import { Heading, Legend, Select, Waiting } from "../parts/controls";
 import type { Band, Card, Draft, NodeDetail } from "../protocol";
@@ -256,8 +256,12 @@ function PreviewTable({ cards, stale }: { cards: Card[]; stale: boolean }) {
   const many = view.classes.length > 2;
   const subject = many ? "right" : (view.classes[view.positive] ?? centre);
   const figure = many ? "right" : "rate";
-  const write = (value: number | null | undefined) =>
-    view.classes.length ? finePercent(value) : amount(value, view.decimals);
+  const figures = cards.flatMap(({ train, test }) => [train[figure], test?.[figure]]);
+  const write = view.classes.length
+    ? percents(figures)
+    : apart(figures, (value, extra) =>
+        view.decimals === null ? number(value, extra) : amount(value, view.decimals + extra),
+      );
   const heading = (on: string) => (
     <th scope="col" title={`${subject}, ${on}`}>
       <span class="tw-clip">{subject}</span>, {on}

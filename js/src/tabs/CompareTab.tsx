@@ -44,7 +44,7 @@ function Swaps() {
   return (
     <>
       <Heading
-        text={`${hasTest ? "Test" : "Training"} rows that change class, and their rate of ${classes[positive]}`}
+        text={`${hasTest ? "Test" : "Training"} rows of this tree that change class, and their rate of ${classes[positive]}`}
       >
         <Select
           small

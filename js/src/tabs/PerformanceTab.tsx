@@ -41,10 +41,11 @@ function ConfusionTable({
   confusion: Confusion;
   classes: string[];
 }) {
+  const { weighted } = useStore().view.value;
   const [right, all] = [sum(counts.map((row, k) => row[k])), sum(counts.map(sum))];
   return (
     <section>
-      <Heading text={on}>
+      <Heading text={weighted ? `${on}, weighted` : on}>
         <span class={`tw-${on}`}>
           {count(right)} right ({finePercent(right / all)}) · {count(all - right)} wrong (
           {finePercent(1 - right / all)})

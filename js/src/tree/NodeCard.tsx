@@ -1,5 +1,5 @@
 import { pie, tintColour } from "../colours";
-import { compact, count, kpiName, percent, plural, plusOrMinus } from "../format";
+import { apart, compact, count, kpiName, percent, plural, plusOrMinus } from "../format";
 import type { Box } from "../layout/tidy";
 import { SideBar } from "../parts/SideBar";
 import type { Card, View } from "../protocol";
@@ -46,7 +46,7 @@ export function NodeCard({ box, card, selected }: Props) {
           {card.test && <SideBar on="test" side={card.test} />}
           {kpis.length > 0 && (
             <div class="tw-side tw-clip tw-kpis">
-              {kpis.map(([name, value]) => `${kpiName(name)} ${compact(value)}`).join(" · ")}
+              {kpis.map(([name, value]) => kpiText(view, name, value)).join(" · ")}
             </div>
           )}
           <div class="tw-card-foot">
@@ -79,6 +79,12 @@ export function NodeCard({ box, card, selected }: Props) {
   );
 }
 
+/** With the digits that tell the top of the tree's cards apart. */
+function kpiText(view: View, name: string, value: number): string {
+  const others = view.cards.slice(0, 7).map(({ kpis }) => kpis[name]);
+  return `${kpiName(name, view.weighted)} ${apart(others, compact)(value)}`;
+}
+
 function Gist({ view, card }: { view: View; card: Card }) {
   if (!view.classes.length) {
     const spread = card.train.spread;
@@ -89,7 +95,7 @@ function Gist({ view, card }: { view: View; card: Card }) {
   const k = many ? card.decided : view.positive;
   return (
     <span class="tw-gist">
-      {percent(card.probabilities[k])}
+      {percent(card.probabilities[k], view.rate_decimals)}
       {view.adjusted && " adj."} {!many && <span class="tw-gist-class">{view.classes[k]}</span>}
     </span>
   );
