@@ -92,7 +92,7 @@ def test_labels_keep_their_type_and_order():
         (lambda frame: frame.assign(Status=np.r_[np.inf, np.arange(4453)]), {}, "infinite"),
         (lambda frame: frame.assign(Status=frame.index.map("c{}".format)), {}, "4,454 classes"),
         (lambda frame: frame.assign(Status=["good", "Good "] * 2227), {}, "'Good ', 'good'"),
-        (lambda frame: frame.assign(id=2**60 + frame.index), {}, "'id'.*2\\^53"),
+        (lambda frame: frame.assign(big=2**60 + frame.index), {}, "'big'.*2\\^53"),
         (lambda frame: frame.assign(tags=[[1]] * 4454), {}, "'tags'"),
         (lambda frame: frame, {"test": credit().drop(columns="Age")}, "'Age'"),
         (lambda frame: frame, {"test": np.ones(4454, bool)}, "training"),

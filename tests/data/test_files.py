@@ -159,14 +159,14 @@ def test_text_that_is_numbers_is_never_a_category_per_number():
 
 
 @pytest.mark.parametrize("target", ["Status", "Job", "Price"])
-def test_a_leak_and_a_row_counter_are_kept_with_notices(target):
+def test_a_leak_is_kept_with_a_notice_and_a_row_counter_is_left_out(target):
     frame = credit().dropna(subset=target)
     assert TreeExplorer(frame, target).notices == []
     explorer = TreeExplorer(frame.assign(echo=frame[target], row=range(len(frame))), target)
     assert (
-        "'echo'" in explorer.notices[0]
-        and "leak" in explorer.notices[0]
-        and "'row'" in explorer.notices[1]
+        "'echo'" in explorer.notices[1]
+        and "leak" in explorer.notices[1]
+        and "Left out 'row'" in explorer.notices[0]
     )
     assert explorer.nodes()["variable"][0] == "echo"
 

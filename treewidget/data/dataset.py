@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,12 +27,31 @@ class DataOptions:
     categorical: Sequence[Hashable] | None = None
     weights: Hashable | None = None
     frequency: Hashable | None = None
+    groups: Any = None
+    time: Hashable | None = None
     positive: Any = None
     special: Mapping[Hashable, Any] | None = None
     test: Any = 0.25
     cv: Any = 10
     random_state: int | None = 0
     sample: int = 1_000_000
+
+
+class Safeguard(NamedTuple):
+    """Something that was done unasked to keep the test honest, and how to take it back."""
+
+    notice: str
+    brief: str  # For the line above the tree.
+    action: str
+    changes: dict[str, Any]  # Of the options.
+
+
+class Grouping(NamedTuple):
+    """Rows that stay together in the test share, the folds and every resample."""
+
+    columns: tuple[Hashable, ...]  # Those in which a group's rows are alike.
+    codes: Ints  # By row.
+    safeguard: Safeguard | None  # None if it was asked for.
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +71,12 @@ class Dataset:
     notices: tuple[str, ...]
     is_sample: bool = False  # Of a larger table, which its weights add up to.
     unseen: Mapping[Hashable, Unseen] = field(default_factory=dict)  # Read as missing values.
+    grouping: Grouping | None = None
+    safeguards: tuple[Safeguard, ...] = ()
+
+    @property
+    def groups(self) -> Ints | None:
+        return None if self.grouping is None else self.grouping.codes
 
     @property
     def n_rows(self) -> int:

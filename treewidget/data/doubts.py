@@ -33,9 +33,6 @@ def doubts(
     smooth = roughness(seen[np.argsort(values[:, rows], axis=1)]) - needed < _NEXT_TO_NOTHING * (
         by_chance - 3 * needed
     )
-    for variable, column, leaks in zip(variables, values, smooth, strict=True):
+    for variable, leaks in zip(variables, smooth, strict=True):
         if leaks:
             yield f"{variable.name!r} all but gives the target away, so it may be a leak."
-        rises_by_one = variable.kind == "number" and column[1] == column[0] + 1 != column[0]
-        if rises_by_one and np.array_equal(column[1:], column[:-1] + 1):
-            yield f"{variable.name!r} looks like a row counter. Leave it out with exclude= if so."

@@ -18,7 +18,6 @@ from .variables import Variable, in_order, read_variable
 
 MAX_PREDICTORS = 50_000
 MAX_LEVELS = 250_000
-MIN_ROWS_FOR_ID = 50  # In fewer rows, levels that all differ may be no more than bad luck.
 
 
 def read_predictors(
@@ -71,19 +70,11 @@ def read_predictors(
 
     # Only a long column spends more time in NumPy than in Python, where threads wait in turn.
     variables = job.sized(4 * n).map(read, range(len(names)))
-    kept: list[Variable] = []
     for position, variable in enumerate(variables):
         named = chosen_by_name or variable.name in categorical or variable.name in known
         has_dates = (
             variable.nominal and kind_of_text(list(map(str, variable.levels[:20]))) == "date"
         )
-        if not named and _is_identifier(variable, values[position, :n]):
-            cure = "Convert it with pd.to_datetime" if has_dates else "Name it in features="
-            notices.append(
-                f"Left out {variable.name!r}, which differs in every row, like an id. "
-                f"{cure} to keep it."
-            )
-            continue
         if len(variable.levels) > MAX_LEVELS:
             raise DataError(
                 f"{variable.name!r} has {len(variable.levels):,} levels, and the limit is "
@@ -108,15 +99,6 @@ def read_predictors(
             refuse_unread([test], variable.name)
             values[position, n:], new = variable.read(test[variable.name])
             unseen |= {variable.name: new} if new else {}
-        if len(kept) < position:
-            values[len(kept)] = values[position]
-        kept.append(variable)
-    lacking = job.sized(n).map(lambda line: bool(np.isnan(line.max())), values[: len(kept)])
-    kept = [replace(each, has_missing=found) for each, found in zip(kept, lacking, strict=True)]
-    return tuple(kept), values[: len(kept)], unseen
-
-
-def _is_identifier(variable: Variable, values: Floats) -> bool:
-    if not variable.nominal or len(variable.levels) < MIN_ROWS_FOR_ID:
-        return False
-    return len(variable.levels) == np.count_nonzero(~np.isnan(values))
+    lacking = job.sized(n).map(lambda line: bool(np.isnan(line.max())), values)
+    pairs = zip(variables, lacking, strict=True)
+    return tuple(replace(each, has_missing=found) for each, found in pairs), values, unseen

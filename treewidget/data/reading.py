@@ -1,9 +1,6 @@
 """From a table and its options to a Dataset."""
 
-import numbers
-import os
-from collections.abc import Collection, Hashable, Mapping
-from contextlib import suppress
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -15,41 +12,19 @@ from ..errors import DataError, OptionError, counted_rows, some, suggest
 from ..kernels.records import Floats
 from ..parallel import Job
 from .dataset import MAX_ROWS, DataOptions, Dataset
+from .division import Divider
 from .doubts import doubts
 from .encoding import as_numbers
-from .expecting import Expected, Findings, refuse_unread
+from .expecting import Findings, refuse_unread
 from .frames import as_frame
+from .grouping import find_identifiers, identifier_safeguard, set_aside
 from .notation import Notation
 from .outcome import read_outcome
-from .partitions import read_partitions
 from .predictors import read_predictors
+from .roles import predictor_names, roles_of, with_column_groups_listed
 from .sampling import Sample
 from .source import Source
 from .variables import MOST_CODES, Variable, kind_of, read_variable
-
-
-def expected_of(options: DataOptions, known: Mapping[Hashable, Variable]) -> Expected:
-    """What the options say of a file of training data."""
-    named = [options.weights, options.frequency, *(options.features or ())]
-    named = [name for name in named if name is not None and isinstance(name, Hashable)]
-    target = options.target if isinstance(options.target, Hashable) else None
-    categorical = [name for name in options.categorical or () if isinstance(name, Hashable)]
-    return Expected(known, target, named, categorical)
-
-
-def expected_of_test(
-    frame: pd.DataFrame, options: DataOptions, known: Mapping[Hashable, Variable]
-) -> Expected:
-    """A file of test rows is read as the training table's columns were."""
-    expected, findings, variables = expected_of(options, known), Findings.of(frame), {}
-    for name in frame.columns if isinstance(options.test, str | os.PathLike) else ():
-        is_unread = name in findings.problems and name not in expected.categorical
-        if not is_unread and frame[name].notna().any():
-            with suppress(DataError):  # That is said later, if the column is used.
-                variables[name] = read_variable(
-                    frame[name], name in expected.categorical, findings.notation_of(name)
-                )[0]
-    return replace(expected, variables=variables | dict(known))
 
 
 def read_dataset(
@@ -63,8 +38,8 @@ def read_dataset(
     """`expansions` say how many rows of a larger table each row stands for."""
     tables, n = _tables(frame, options), len(frame)
     notices = [notice for table in tables for notice in Findings.of(table).notices]
-    options = _with_groups_spelled_out(frame.columns, options)
-    roles = _roles(frame, options)
+    options = with_column_groups_listed(frame.columns, options)
+    roles = roles_of(frame, options)
 
     refuse_unread(tables[1:] if has_classes else tables, options.target)
     target = _stacked(tables, options.target, "target")
@@ -79,14 +54,25 @@ def read_dataset(
         sizes = np.bincount(labels[everything.rows], standing_for, len(outcome.classes))
         outcome = replace(outcome, positive=len(sizes) - 1 - int(np.argmin(sizes[::-1])))
 
-    names = _predictor_names(frame, options, roles, known)
-    # Taking a column out of a frame is not safe on threads.
-    columns = {role: frame[name] for name, role in roles.items()}
-    asked = columns.get("test", options.test), columns.get("cv", options.cv), options.random_state
-    (train, test, folds), (variables, values, unseen) = job.sized(n).together(
-        partial(read_partitions, frame.index, *asked, everything, labels),
-        partial(read_predictors, tables, names, options, known, notices, job),
+    n_whole = None if expansions is None else float(expansions[:n].sum())
+    names = predictor_names(frame, options, roles, known)
+    free = [name for name in frame.columns if name not in roles]
+    identifiers = find_identifiers(frame, free, responses[:n], n_whole or n)
+    identifiers = set_aside(identifiers, names, options, known)
+    dropped = [each.name for each in identifiers if each.name in names]
+    names = [name for name in names if name not in dropped]
+    safeguards = [identifier_safeguard(frame, name, names) for name in dropped]
+    notices += [each.notice for each in safeguards]
+
+    # Copies are rare, so the rows are divided while the predictors that would show them are read.
+    divider = Divider(tables, options, roles, identifiers, everything, labels, n_whole)
+    partitions, (variables, values, unseen) = job.sized(n).together(
+        divider.partitions, partial(read_predictors, tables, names, options, known, notices, job)
     )
+    encoded = dict(zip([*names, options.target], [*values, responses], strict=True))
+    division = divider.finished(partitions, encoded)
+    train, test, folds = division.partitions
+    notices += division.notices
     variables = _with_special(variables, options.special or {}, Findings.of(frame), known)
 
     notices += doubts(variables, values[:, :n], responses, train.rows, bool(outcome.classes))
@@ -107,6 +93,8 @@ def read_dataset(
         second_source=Source(tables[1], variables, values[:, n:]) if tables[1:] else None,
         notices=tuple(notices),
         unseen=unseen,
+        grouping=division.grouping,
+        safeguards=(*safeguards, *division.safeguards),
     )
 
 
@@ -158,69 +146,6 @@ def _with_special(
             )
         by_name[name] = replace(by_name[name], special=codes)
     return tuple(by_name.values())
-
-
-def require_column(columns: Collection[Hashable], name: Any, option: str) -> None:
-    if not isinstance(name, Hashable):
-        raise OptionError(f"{option} must be a column's name, not a {type(name).__name__}.")
-    if name not in (list(columns) if isinstance(columns, pd.MultiIndex) else columns):
-        error = DataError if option == "target" else OptionError
-        raise error(f"{option} names {name!r}, which is no column. {suggest(name, columns)}")
-
-
-def _with_groups_spelled_out(columns: pd.Index, options: DataOptions) -> DataOptions:
-    """Under a MultiIndex, the name of a group stands for all its columns."""
-    if not isinstance(columns, pd.MultiIndex):
-        return options
-
-    def members(name: Hashable) -> list[Hashable]:
-        start = name if isinstance(name, tuple) else (name,)
-        return [each for each in columns if each[: len(start)] == start] or [name]
-
-    lists = {option: getattr(options, option) for option in ("features", "exclude", "categorical")}
-    changes: dict[str, Any] = {
-        option: given and [each for name in given for each in members(name)]
-        for option, given in lists.items()
-    }
-    return replace(options, **changes)
-
-
-def _roles(frame: pd.DataFrame, options: DataOptions) -> dict[Hashable, str]:
-    """The columns that have a job other than predicting."""
-    named = {"target": options.target, "weights": options.weights, "frequency": options.frequency}
-    named["test"] = options.test if _names_column(frame, options.test) else None
-    named["cv"] = options.cv if isinstance(options.cv, str) else None
-    roles: dict[Hashable, str] = {}
-    for option, name in named.items():
-        if name is not None or option == "target":
-            require_column(frame.columns, name, option)
-            if name in roles:
-                raise OptionError(f"Column {name!r} cannot be both {roles[name]} and {option}.")
-            roles[name] = option
-    return roles
-
-
-def _predictor_names(
-    frame: pd.DataFrame,
-    options: DataOptions,
-    roles: dict[Hashable, str],
-    known: Collection[Hashable],
-) -> list[Hashable]:
-    for option in ("features", "exclude", "categorical"):
-        for name in getattr(options, option) or ():
-            require_column(frame.columns, name, option)
-            if option == "features" and roles.get(name) == "target":
-                raise OptionError(f"features names {name!r}, which is the target.")
-    excluded = set(options.exclude or ())
-    free: list[Hashable] = [name for name in frame.columns if name not in roles]
-    chosen = free if options.features is None else dict.fromkeys(options.features)
-    names = [name for name in chosen if name not in excluded]
-    if lacking := [name for name in known if name not in names]:
-        raise DataError(
-            "The given tree, or a locked node, splits on columns that are not among the "
-            f"predictors: {some(lacking)}."
-        )
-    return names
 
 
 def _stacked(tables: list[pd.DataFrame], name: Hashable, option: str) -> pd.Series:
@@ -284,9 +209,3 @@ def read_sizes(tables: list[pd.DataFrame], name: Hashable | None, option: str) -
         if found.any():
             raise DataError(f"The {option} column {name!r} has {found.sum():,} {fault} values.")
     return sizes
-
-
-def _names_column(frame: pd.DataFrame, test: Any) -> bool:
-    """Columns may be named by integers, and no whole number is a valid share."""
-    whole = isinstance(test, numbers.Integral) and not isinstance(test, bool)
-    return isinstance(test, str) or (whole and test in frame.columns)

@@ -52,23 +52,64 @@ class Sample:
 NO_ROWS = Sample(np.zeros(0, np.int64), np.zeros(0), np.zeros(0))
 
 
-def hold_out(sample: Sample, labels: Ints, share: float, random: np.random.Generator) -> Sample:
-    """A share of each class. Every class keeps a case for training."""
+def hold_out(
+    sample: Sample, labels: Ints, groups: Ints | None, share: float, random: np.random.Generator
+) -> Sample:
+    """A share of each class, or of the groups that it prevails in. Each keeps some for training."""
+    if groups is not None:
+        own, places, is_last = _shuffled_groups(sample, labels, groups, random)
+        is_held = (places < share) & ~is_last
+        if not is_held.any() and len(places) > 1:
+            is_held[np.argmin(places + is_last)] = True
+        return sample.where(is_held[own])
     urns = _Urns(sample, labels, random)
     quotas = np.diff(np.floor(np.cumsum(urns.sizes) * share + 0.5), prepend=0).astype(np.int64)
     return urns.draw(np.minimum(quotas, urns.sizes - 1))
 
 
 def deal_folds(
-    sample: Sample, labels: Ints, n_folds: int, random: np.random.Generator
+    sample: Sample, labels: Ints, groups: Ints | None, n_folds: int, random: np.random.Generator
 ) -> list[Sample]:
     """The held-out part of each fold, with the classes dealt round as evenly as cards."""
+    if groups is not None:
+        own, places, _ = _shuffled_groups(sample, labels, groups, random)
+        n_folds = min(n_folds, len(places))
+        folds = (np.argsort(np.argsort(places, kind="stable")) * n_folds // len(places))[own]
+        return [sample.where(folds == fold) for fold in range(n_folds if n_folds > 1 else 0)]
     urns = _Urns(sample, labels, random)
     n_folds, ends = min(n_folds, int(urns.sizes.sum())), np.cumsum(urns.sizes)
     return [
         urns.draw(np.diff((ends + n_folds - 1 - fold) // n_folds, prepend=0))
         for fold in range(n_folds if n_folds > 1 else 0)
     ]
+
+
+def groups_in(sample: Sample, groups: Ints) -> Ints:
+    """Each row's group, numbered from 0 among those that the sample has."""
+    own = groups[sample.rows]
+    return np.asarray((np.cumsum(np.bincount(own) > 0) - 1)[own], np.int64)
+
+
+def _shuffled_groups(
+    sample: Sample, labels: Ints, groups: Ints, random: np.random.Generator
+) -> tuple[Ints, Floats, Bools]:
+    """Each row's group; and each group's place from 0 to 1 in its class, and whether it is last.
+
+    A group's class is the rarest that it has, so that a rare class is spread as evenly as can be.
+    """
+    own, classes = groups_in(sample, groups), labels[sample.rows]
+    sizes = np.bincount(own, sample.cases)
+    rarity = np.argsort(np.argsort(np.bincount(classes, sample.cases), kind="stable"))
+    strata = np.full(len(sizes), len(rarity), np.int16)
+    np.minimum.at(strata, own, rarity[classes].astype(np.int16))
+    order = random.permutation(len(sizes))
+    order = order[np.argsort(strata[order], kind="stable")]
+    totals = np.bincount(strata, sizes)
+    middles = np.cumsum(sizes[order]) - sizes[order] / 2
+    places, is_last = np.empty(len(sizes)), np.empty(len(sizes), np.bool_)
+    places[order] = (middles - (np.cumsum(totals) - totals)[strata[order]]) / totals[strata[order]]
+    is_last[order] = np.diff(strata[order], append=-1) != 0
+    return own, places, is_last
 
 
 class _Urns:

@@ -133,7 +133,8 @@ def _grow_and_trim(
     data, objective, grown_on = problem.data, problem.objective, train
     if pruner == "stability":
         random = np.random.default_rng([options.random_state or 0, 1])
-        held = _part_within(hold_out(data.train, data.labels, HELD_OUT, random), train, problem)
+        held = hold_out(data.train, data.labels, data.groups, HELD_OUT, random)
+        held = _part_within(held, train, problem)
         grown_on = (
             train.without(held) if held.cases.sum() < train.cases.sum() * (1 - TIE) else train
         )

@@ -74,6 +74,8 @@ class Options(DataOptions):
                 check_number(name, getattr(self, name), least, whole=True)
         if not isinstance(self.n_jobs, numbers.Integral) or self.n_jobs == 0:
             raise OptionError(f"n_jobs must be a number of threads, or -1, not {self.n_jobs!r}.")
+        if self.groups is True:
+            raise OptionError("groups must name a column, or be False or None.")
         for name in ("grow", "exhaustive"):
             if getattr(self, name) not in (True, False):
                 raise OptionError(f"{name} must be True or False, not {getattr(self, name)!r}.")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..data.dataset import Dataset
+from ..data.dataset import Dataset, Grouping
 from ..data.sampling import NO_ROWS, Sample
 from ..kernels.records import Floats
 from ..parallel import Job
@@ -37,6 +37,7 @@ def problem_like(
     test: Sample = NO_ROWS,
     folds: Sequence[Sample] = (),
     *,
+    grouping: Grouping | None = None,
     job: Job,
 ) -> Problem:
     """Other rows of one node, for some of the variables. The whole tree's priors stay in force."""
@@ -48,7 +49,7 @@ def problem_like(
     data = replace(
         problem.data, variables=variables, values=values, responses=responses, labels=labels
     )
-    data = replace(data, train=train, test=test, folds=tuple(folds))
+    data = replace(data, train=train, test=test, folds=tuple(folds), grouping=grouping)
     searched, known = Columns.of(data), problem.constraints.directions
     directions = {new: known[old] for new, old in enumerate(positions) if old in known}
     return Problem(
