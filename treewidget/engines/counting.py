@@ -66,15 +66,9 @@ def recount(
             for p in populations
         ]
     )
-    totals = np.zeros((2, *model.train.shape))
     if (groups.keys["leaf"] == DIVIDED).any():
         return None
-    known, leaves = ~np.isnan(groups.responses), _positions(model, groups.keys["leaf"])
-    labels = model.outcome.positions(groups.responses)
-    rows = replace(data, responses=groups.responses, labels=labels)
-    for side in (0, 1):
-        sample = groups.sample.where(known & (groups.keys["test"].to_numpy(np.int64) == side))
-        totals[side] = total_up(structure, rows, sample, leaves[sample.rows], model.objective)
+    totals = _totals_of(groups, data, model)
     before = np.array([model.train, model.test])
     if at and not np.allclose(totals[:, at, :MEDIAN], before[:, at, :MEDIAN], 1e-7, 1e-7):
         return recount(populations, data, model, 0, job)  # The table has changed.
@@ -85,6 +79,32 @@ def recount(
         totals[:, :, -1] = np.where(sampled, before[:, :, -1] * scale, totals[:, :, -1])
     before[:, at:end] = totals[:, at:end]
     return replace(model, train=before[0].copy(), test=before[1].copy())
+
+
+def whole_row_totals(
+    populations: Sequence[Population], data: Dataset, model: Model, job: Job
+) -> tuple[Floats, Floats]:
+    """On train and test, with each row in the one leaf that `apply` gives it."""
+    parts = []
+    for population in populations:
+        rows = rows_in(population, model, 0)
+        rows, sql = prepared(model.variables, model.structure.used_variables(), rows)
+        keys = {"leaf": leaf_of_row(model, sql), "test": population.is_test}
+        parts.append(grouped(population, rows, model, keys, job))
+    train, test = _totals_of(Groups.joined(parts), data, model)
+    return train, test
+
+
+def _totals_of(groups: Groups, data: Dataset, model: Model) -> Floats:
+    """On train, and on test."""
+    known, leaves = ~np.isnan(groups.responses), _positions(model, groups.keys["leaf"])
+    labels = model.outcome.positions(groups.responses)
+    rows = replace(data, responses=groups.responses, labels=labels)
+    totals = np.zeros((2, *model.train.shape))
+    for side in (0, 1):
+        sample = groups.sample.where(known & (groups.keys["test"].to_numpy(np.int64) == side))
+        totals[side] = total_up(model.structure, rows, sample, leaves[sample.rows], model.objective)
+    return totals
 
 
 def absolute_errors(populations: Sequence[Population], model: Model, job: Job) -> Floats:

@@ -1,7 +1,6 @@
 """The rows of a large table that a tree is about: which are usable, and which are for testing."""
 
-import numbers
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,7 +10,8 @@ import pandas as pd
 
 from ..data.lazy import Lazy
 from ..data.outcome import MAX_CLASSES
-from ..data.reading import require_column
+from ..data.partitions import is_share
+from ..data.roles import require_column
 from ..data.variables import Variable
 from ..errors import DataError, OptionError
 from ..export.sql_writer import Sql
@@ -21,6 +21,7 @@ from .tables import HASH, LargeTable
 
 _TEST_BITS, DRAW_BITS = 20, 43  # Of the hash: the lowest hold a row out, and the next sample it.
 DRAW = f"(({HASH} >> {_TEST_BITS}) & {2**DRAW_BITS - 1})"
+_N_BUCKETS = 1 << 16
 _FEW_NUMBERS = 30  # An engine's quick count of distinct values is rough.
 
 
@@ -33,6 +34,7 @@ class Population:
     options: Options
     is_test: str
     has_strata: bool = False  # Whether the target has few enough values to be classes.
+    group: str | None = None  # A hash that the rows of one group share.
 
     @staticmethod
     def of(table: LargeTable, options: Options, test: Any, job: Job) -> "Population":
@@ -47,6 +49,31 @@ class Population:
         rows = table.hashed((options.random_state or 0) % 2**31, job)
         population = Population(table, rows, options, _test_condition(table, test))
         return replace(population, has_strata=population._has_few_values(job))
+
+    def grouped_by(self, columns: Sequence[Hashable], test: Any, job: Job) -> "Population":
+        """With whole groups as the test rows, if those are a share."""
+        if not set(columns) <= set(self.table.columns):  # A second table need not have them.
+            return self
+        keys = list(map(self.exactly, columns))
+        group = self.rows.hash(*keys, str((self.options.random_state or 0) % 2**31))
+        if len(keys) == 1:  # A row with a missing value is a group of its own.
+            group = f"CASE WHEN {keys[0]} IS NULL THEN {HASH} ELSE {group} END"
+        if not is_share(test):
+            return replace(self, group=group)
+        # Few groups, or large ones, would miss the share by far if each were drawn by itself.
+        bucket = f"({group} & {_N_BUCKETS - 1})"
+        found = self.rows.where(self.is_usable).grouped({"bucket": bucket}, self.sizes).fetch(job)
+        found = found.sort_values("bucket")
+        shares = np.cumsum(cases := found["cases"].to_numpy(np.float64)) / cases.sum()
+        last = (
+            found["bucket"].iloc[int(np.argmin(abs(shares[:-1] - test)))] if len(found) > 1 else -1
+        )
+        return replace(self, group=group, is_test=f"{bucket} <= {last}")
+
+    def tested_from(self, variable: Variable, first: float) -> "Population":
+        sql = self.sql([variable])
+        is_late = f"{sql.compared(variable, [first])} >= {sql.cutoff(variable, first)}"
+        return replace(self, is_test=f"(({is_late}) IS TRUE)")
 
     def _has_few_values(self, job: Job) -> bool:
         has_classes, is_number = self.options.has_classes, self._target_type in ("float", "number")
@@ -129,7 +156,7 @@ def _test_condition(table: LargeTable, test: Any) -> str:
         if table.rows.types[test] != "boolean":
             raise OptionError("The column given as test must be True or False in every row.")
         return str(table.quote(test))
-    if not isinstance(test, numbers.Real) or not 0 < float(test) < 1:
+    if not is_share(test):
         shown = "a mask" if isinstance(test, np.ndarray | pd.Series | list) else repr(test)
         raise OptionError(
             "For a table in an engine, test must be a share between 0 and 1, a boolean column, a "

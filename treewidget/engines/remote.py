@@ -12,7 +12,10 @@ import pandas as pd
 from ..data.dataset import Dataset
 from ..data.encoding import factorize
 from ..data.frames import as_frame
-from ..data.reading import expected_of_test, read_dataset, read_sizes
+from ..data.identifiers import has_telling_name
+from ..data.partitions import latest_rows
+from ..data.reading import read_dataset, read_sizes
+from ..data.roles import expected_of_test
 from ..data.sampling import Sample
 from ..data.variables import Variable, levels_of
 from ..errors import DataError, OptionError
@@ -59,12 +62,7 @@ class Remote:
         job.begin(f"Sampling the table in {table.rows.engine}", 0)
         has_second = is_second_table(options.test)
         populations = [Population.of(table, options, None if has_second else options.test, job)]
-        # A large column that is left out would cost the most, and be of no use.
-        needed = {options.target, options.weights, options.frequency, *_as_list(options.kpis)}
-        needed |= {each for each in (options.cv, options.test) if isinstance(each, str)}
-        unused = set(options.exclude or ()) - needed - set(options.features or ())
-        wanted = set(table.columns if options.features is None else options.features) | needed
-        wanted = (wanted | set(options.categorical or ())) - unused
+        wanted = _wanted_columns(table, options)
 
         def sample_of(population: Population) -> Drawn:
             columns = [name for name in population.table.columns if name in wanted]
@@ -78,31 +76,29 @@ class Remote:
             )
             populations.append(Population.of(test_table, options, True, job))
             drawn.append(sample_of(populations[1]))
-        first, *second = drawn
-        if not len(first.frame):
-            raise DataError("data has no rows with a target and a weight above zero.")
+        data = _dataset_of(drawn, populations[0], known, job)
+
+        # Only the sample shows which rows belong together, and where the latest rows begin.
+        by_row, latest = populations[0], None
+        if data.grouping and data.grouping.columns:
+            share = options.test if options.time is None else None
+            populations = [p.grouped_by(data.grouping.columns, share, job) for p in populations]
+        if options.time is not None:
+            everything = data.train.joined(data.test)
+            by_weight = replace(everything, cases=everything.weights)
+            latest = latest_rows(data.source.column(options.time), options.test, by_weight)
+        if latest:
+            populations[0] = populations[0].tested_from(latest.variable, latest.first)
+        if populations[0].is_test != by_row.is_test:
+            drawn[0] = sample_of(populations[0])
+            data = _dataset_of(drawn, populations[0], known, job)
+        data = replace(data, notices=(*data.notices, latest.notice)) if latest else data
+
         n_rows, n_cases, weight = (
             sum(getattr(each, name) for each in drawn) for name in ("n_rows", "n_cases", "weight")
         )
-        remote = Remote(
-            populations,
-            options,
-            n_rows,
-            n_cases,
-            weight,
-            all(each.is_whole for each in drawn),
-        )
-        if not (remote.is_whole or np.ndim(options.cv) == 0):
-            raise OptionError(
-                "For a sampled table, cv must be a number of folds, a column or None."
-            )
-        frame = first.frame.reindex(columns=table.columns)  # The others are there, but empty.
-        test = second[0].frame if second else options.test
-        test = first.is_test if isinstance(test, numbers.Real) else test
-        expansions = np.concatenate([each.expansions for each in drawn])
-        # A sample of amounts that are mostly zero can look like classes.
-        has_classes = False if populations[0].has_amounts else options.has_classes
-        data = read_dataset(frame, replace(options, test=test), has_classes, known, job, expansions)
+        is_whole = all(each.is_whole for each in drawn)
+        remote = Remote(populations, options, n_rows, n_cases, weight, is_whole)
         return remote, remote._described(data, drawn, job)
 
     def _described(self, data: Dataset, drawn: list[Drawn], job: Job) -> Dataset:
@@ -188,6 +184,7 @@ class Remote:
             data, options = problem.data, self.options
             names = [each.name for each in data.variables]
             names += [options.target, options.weights, options.frequency]
+            names += data.grouping.columns if data.grouping else ()
             names += [options.cv] if isinstance(options.cv, str) else []
             drawn = [
                 draw(
@@ -221,13 +218,69 @@ class Remote:
         rows, known = Sample(np.arange(len(frame)), cases, weights), ~np.isnan(responses)
         train, test = rows.where(known & ~is_test), rows.where(known & is_test)
         # By hash, so that a node's folds do not depend on which node its rows were fetched for.
-        labels = factorize(frame[options.cv])[0] if isinstance(options.cv, str) else None
-        labels = hashes % max(len(data.folds), 1) if labels is None else labels
+        grouping = data.grouping if data.grouping and data.grouping.columns else None
+        if grouping is not None:
+            keys = frame[list(grouping.columns)]
+            shared = (pd.util.hash_pandas_object(keys, index=False).to_numpy() >> 1).astype(
+                np.int64
+            )
+            hashes = np.where(keys.isna().all(axis=1), hashes, shared)
+            grouping = grouping._replace(codes=np.unique(hashes, return_inverse=True)[1])
+        is_labelled = isinstance(options.cv, str) and grouping is None
+        labels = (
+            factorize(frame[options.cv])[0] if is_labelled else hashes % max(len(data.folds), 1)
+        )
         own = labels[train.rows]
         folds = [train.where(own == fold) for fold in np.unique(own)] if data.folds else []
         return problem_like(
-            problem, range(len(values)), values, responses, train, test, folds, job=job
+            problem,
+            range(len(values)),
+            values,
+            responses,
+            train,
+            test,
+            folds,
+            grouping=grouping,
+            job=job,
         )
+
+
+def _wanted_columns(table: LargeTable, options: Options) -> set[Any]:
+    """A large column that is left out would cost the most, and be of no use."""
+    roles = (
+        options.weights,
+        options.frequency,
+        options.time,
+        options.groups,
+        options.cv,
+        options.test,
+    )
+    needed = {options.target, *_as_list(options.kpis), *(r for r in roles if isinstance(r, str))}
+    if options.groups is None:  # An identifier that is left out may still say who a row is about.
+        usable = (name for name in table.columns if table.rows.types[name] != "unusable")
+        needed |= set(filter(has_telling_name, usable))
+    unused = set(options.exclude or ()) - needed - set(options.features or ())
+    wanted = set(table.columns if options.features is None else options.features) | needed
+    return (wanted | set(options.categorical or ())) - unused
+
+
+def _dataset_of(
+    drawn: list[Drawn], population: Population, known: Mapping[Hashable, Variable], job: Job
+) -> Dataset:
+    (first, *second), options = drawn, population.options
+    if not len(first.frame):
+        raise DataError("data has no rows with a target and a weight above zero.")
+    if not (all(each.is_whole for each in drawn) or np.ndim(options.cv) == 0):
+        raise OptionError("For a sampled table, cv must be a number of folds, a column or None.")
+    frame = first.frame.reindex(
+        columns=population.table.columns
+    )  # The others are there, but empty.
+    test = second[0].frame if second else options.test
+    test = first.is_test if isinstance(test, numbers.Real) else test
+    expansions = np.concatenate([each.expansions for each in drawn])
+    # A sample of amounts that are mostly zero can look like classes.
+    has_classes = False if population.has_amounts else options.has_classes
+    return read_dataset(frame, replace(options, test=test), has_classes, known, job, expansions)
 
 
 def _as_list(names: Any) -> list[Any]:

@@ -1,0 +1,47 @@
+"""An engine's sums over each leaf's independent units, which its intervals need."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..evaluate.intervals import UnitSums, centre_of
+from ..export.lazy_tables import prepared
+from ..export.sql import leaf_of_row
+from ..model.model import Model
+from ..parallel import Job
+from ..rules.conditions import Levels
+from .counting import rows_in
+from .population import Population
+
+
+def unit_sums(
+    populations: Sequence[Population], model: Model, k: int, on: str, job: Job
+) -> UnitSums:
+    population = populations[-1 if on == "test" else 0]
+    side = population.is_test if on == "test" else f"NOT ({population.is_test})"
+    rows = rows_in(population, model, 0).where(side)
+    rows, sql = prepared(model.variables, model.structure.used_variables(), rows)
+    if model.outcome.classes:
+        is_hit = population.sql([model.outcome.as_variable()]).write((Levels(0, frozenset([k])),))
+        value = f"CASE WHEN {is_hit} THEN 1e0 ELSE 0e0 END"
+    else:
+        value = f"({population.number(model.outcome.name)} - {sql.double(centre_of(model))})"
+    cases, weight = population.cases or "1e0", population.weight or "1e0"
+    keys, hits = {"leaf": leaf_of_row(model, sql)}, f"{cases} * {value}"
+    if population.group:
+        figures = {"hits": f"SUM({hits})", "w": f"SUM({weight})", "s": f"SUM({weight} * {value})"}
+        units, copies = rows.grouped(keys | {"unit": population.group}, figures), "1e0"
+    else:
+        own = f"{weight} / {cases}"
+        columns = keys | {"hits": hits, "w": own, "s": f"{own} * {value}", "copies": cases}
+        units = rows.select(*(f"{text} AS {name}" for name, text in columns.items()))
+        copies = "copies"
+    terms = "1", None, "w", "w * w", "w * w * w", "s", "s * w", "s * s"
+    sums = {
+        f"sum_{name}": f"SUM({copies} * {term})" if term else "SUM(hits)"
+        for name, term in zip(UnitSums._fields, terms, strict=True)
+    }
+    found = units.grouped({"node": "leaf"}, sums).fetch(job).set_index("node")
+    by_leaf = found.reindex(pd.Index(model.structure.ids[model.structure.leaves]), fill_value=0)
+    return UnitSums(*by_leaf.to_numpy(np.float64).T)
