@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..data.sampling import Sample
+from ..data.sampling import Sample, groups_in
 from ..evaluate.importance import importances
 from ..kernels.records import Bools, Floats, Ints
 from ..learn.growth import grow_tree
@@ -66,7 +66,10 @@ def bag(problem: Problem, recipe: Recipe, n_members: int, oob: bool, job: Job) -
 
     def grow(number: int) -> tuple[Model, Bools]:
         random = np.random.default_rng([recipe.seed, number])
-        times, own = _bootstrap(train, random), replace(recipe, seed=int(random.integers(2**31)))
+        times, own = (
+            _bootstrap(train, data.groups, random),
+            replace(recipe, seed=int(random.integers(2**31))),
+        )
         # A row drawn twice weighs double but is one case: a repeat is no new evidence.
         sample = Sample(
             train.rows, np.minimum(times, train.cases), train.weights / train.cases * times
@@ -81,7 +84,13 @@ def bag(problem: Problem, recipe: Recipe, n_members: int, oob: bool, job: Job) -
     return _with_oob(ensemble, problem, left_out, job) if oob else ensemble
 
 
-def _bootstrap(train: Sample, random: np.random.Generator) -> Ints:
+def _bootstrap(train: Sample, groups: Ints | None, random: np.random.Generator) -> Ints:
+    """How often each row's cases are drawn. A group is drawn whole."""
+    if groups is not None:
+        own = groups_in(train, groups)
+        n_groups = own.max() + 1
+        times = np.bincount(random.integers(n_groups, size=n_groups), minlength=n_groups)
+        return np.asarray(times[own] * train.cases.round(), np.int64)
     n_cases = round(train.cases.sum())
     if n_cases == len(train):
         return np.bincount(random.integers(n_cases, size=n_cases), minlength=n_cases)

@@ -31,7 +31,8 @@ def unconstrained(problem: Problem) -> Problem:
     """The same rows, priors and costs, without the limits that keep the analyst's tree readable."""
     data, seed = problem.data, problem.recipe.seed
     recipe = recipe_of(Options(None, random_state=seed), bool(data.outcome.classes))
-    folds = data.folds or deal_folds(data.train, data.labels, 10, np.random.default_rng(seed))
+    random = np.random.default_rng(seed)
+    folds = data.folds or deal_folds(data.train, data.labels, data.groups, 10, random)
     return replace(
         problem,
         data=replace(data, folds=tuple(folds)),

@@ -1,5 +1,6 @@
 """What the estimators share: reading X and y, scoring, and saving."""
 
+import warnings
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Self
@@ -56,8 +57,11 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _target(self, y: NDArray[Any]) -> Any:
         raise NotImplementedError
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """`X` is an array, or a table as it is: with text, dates and gaps."""
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """`X` is an array, or a table as it is: with text, dates and missing values.
+
+        `groups` has a label for each row. Rows that share one stay together in every resample.
+        """
         frame = _frame_of(X, self)
         name = getattr(y, "name", None)
         target, options = _free_name("y" if name is None else name, frame), self._options()
@@ -67,7 +71,16 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
                 raise OptionError("Give either sample_weight or weights=, not both.")
             options["weights"] = _free_name("sample_weight", frame)
             columns[options["weights"]] = _weights(sample_weight, len(frame))
-        options["cv"] = _fold_labels(options["cv"], frame, columns[target])
+        if groups is not None:
+            if options.get("groups") is not None:
+                raise OptionError("Give groups either to fit or as an option, not both.")
+            if np.shape(groups) != (len(frame),):
+                raise DataError(f"groups must have one label for each of the {len(frame):,} rows.")
+            options["groups"] = _free_name("groups", frame)
+            columns[options["groups"]] = np.asarray(groups)
+        elif (named := options.get("groups")) is not False and isinstance(named, Hashable):
+            groups = frame.get(named)
+        options["cv"] = _fold_labels(options["cv"], frame, columns[target], groups)
         table = frame.copy(deep=False)
         for key, column in columns.items():
             table[key] = column
@@ -248,13 +261,22 @@ def _one_per_row(y: Any, frame: pd.DataFrame, estimator: Estimator) -> NDArray[A
     return column
 
 
-def _fold_labels(cv: Any, frame: pd.DataFrame, y: Any) -> Any:
+def _fold_labels(cv: Any, frame: pd.DataFrame, y: Any, groups: Any) -> Any:
     """From one of scikit-learn's splitters, or its pairs of row numbers. Else `cv` as it is."""
     is_pairs = isinstance(cv, list) and cv and isinstance(cv[0], tuple | list)
     if isinstance(cv, str) or not (is_pairs or hasattr(cv, "split")):
         return cv
     labels = np.full(len(frame), np.nan)
-    for fold, (_, held) in enumerate(cv if is_pairs else cv.split(frame, y)):
+    with warnings.catch_warnings():  # A splitter that has no use for groups says so.
+        warnings.filterwarnings("ignore", "The groups parameter is ignored")
+        pairs = list(cv if is_pairs else cv.split(frame, y, groups))
+    for fold, (train, held) in enumerate(pairs):
+        is_repeated = not np.isnan(labels[held]).all()
+        if is_repeated or len(labels[train]) + len(labels[held]) != len(frame):
+            raise DataError(
+                "cv must hold out each row once, and train on all the others, as KFold and "
+                "GroupKFold do. Repeated, shuffled and time-series splits cannot be pooled."
+            )
         labels[held] = fold
     return labels
 

@@ -21,7 +21,7 @@ _WithOptions: Any = make_dataclass(
     [
         (each.name, each.type, field(default=each.default))
         for each in fields(Options)
-        if each.name not in ("target", "test", "kpis", "sample")
+        if each.name not in ("target", "test", "time", "kpis", "sample")
     ],
     bases=(Estimator,),
     eq=False,
@@ -56,8 +56,14 @@ class _TreeEstimator(_WithOptions):  # type: ignore[misc]
 
 
 class TreeClassifier(_TreeEstimator, Classifier):
-    """A tree of classes, with the options of `TreeExplorer` but `test`, `kpis` and `sample`."""
+    """A tree of classes, with the options of `TreeExplorer`.
+
+    It has no `test`, `time`, `kpis` or `sample`.
+    """
 
 
 class TreeRegressor(_TreeEstimator, Regressor):
-    """A tree of an amount, with the options of `TreeExplorer` but `test`, `kpis` and `sample`."""
+    """A tree of an amount, with the options of `TreeExplorer`.
+
+    It has no `test`, `time`, `kpis` or `sample`.
+    """

@@ -36,6 +36,11 @@ def estimator_of(model: Predictor, study: Study) -> Estimator:
     else:
         estimator = TreeClassifier() if model.outcome.classes else TreeRegressor()
         given = {name: getattr(options, name) for name in estimator.get_params()} | given
-        given |= {"weights": None, "frequency": None, "cv": len(study.data.folds) or None}
+        given |= {
+            "weights": None,
+            "frequency": None,
+            "groups": None,
+            "cv": len(study.data.folds) or None,
+        }
     estimator.set_params(**{name: given[name] for name in given.keys() & estimator.get_params()})
     return estimator._holding(model, tuple(each.name for each in model.variables), by_name=True)

@@ -9,7 +9,7 @@ from ..model.model import Model
 
 HELD_OUT = 1 / 3
 # Every split is tested and a false alarm costs a whole subtree, so drift must be clear.
-_DRIFT = NormalDist().inv_cdf(1 - 0.001)
+_DRIFT = 0.001
 
 
 def stable_splits(model: Model, held: Floats, alpha: float) -> Bools:
@@ -56,7 +56,6 @@ def _rates(model: Model, totals: Floats) -> tuple[Floats, Floats]:
 
 
 def _chi_square_limit(degrees: Floats) -> Floats:
-    """By the cube-root rule of Wilson and Hilferty."""
-    degrees = np.maximum(degrees, 1)
-    ninth = 2 / (9 * degrees)
-    return np.asarray(degrees * (1 - ninth + _DRIFT * np.sqrt(ninth)) ** 3)
+    from scipy.special import chdtri  # Slow to import, and the first tree does without.
+
+    return np.asarray(chdtri(np.maximum(degrees, 1), _DRIFT))

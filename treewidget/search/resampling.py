@@ -1,8 +1,8 @@
 """How often each variable would win a node, and where its cutoff would fall, on other samples.
 
-A resample is a random half of the cases. It varies about as a bootstrap sample does, and has no
-repeated rows, which a column of many levels would take for signal. Its lists are filtered from the
-sorted ones.
+A resample is a random half of the cases, or of the groups. It varies about as a bootstrap sample
+does, and has no repeated rows, which a column of many levels would take for signal. Its lists are
+filtered from the sorted ones.
 """
 
 import math
@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..data.sampling import groups_in
 from ..kernels.records import CART, NONE, OBLIQUE, TIE
 from ..parallel import Job
 from .node import NodeSearch
@@ -31,11 +32,15 @@ def resample(node: NodeSearch, n_resamples: int, job: Job) -> list[Steadiness]:
     recipe = replace(recipe, method=CART if recipe.method == OBLIQUE else recipe.method)
     recipe = recipe.within(min_leaf=float(math.ceil(recipe.limits.min_leaf / 2)))
     divisible = node.target.counted and bool(np.all(train.cases % 1 == 0))
+    known = node.problem.data.groups
+    groups = groups_in(train, known) if known is not None and len(train) else None
     cutoffs = np.full((n_resamples, n_variables), np.nan)
 
     def winner(number: int) -> int:
         random = np.random.default_rng([recipe.seed, number])
-        if divisible:
+        if groups is not None:
+            half = train.where(random.integers(2, size=groups.max() + 1, dtype=np.bool_)[groups])
+        elif divisible:
             half = train.with_cases(
                 random.binomial(train.cases.astype(np.int64), 0.5).astype(np.float64)
             )
