@@ -149,6 +149,5 @@ def test_asking_for_test_rows_that_are_not_there():
 
 def test_gains_of_a_target_with_losses_still_rise_from_0_to_1():
     explorer = TreeExplorer(credit().assign(Age=lambda rows: rows["Age"] - 40), "Age")
-    for on in ("train", "test"):
-        table = explorer.lift_table(on=on)
-        assert table["class_share"].min() >= -1e-12 and table["lift"][0] > 1
+    gains = explorer.gain_chart().data[0].y
+    assert np.diff(gains).min() >= -1e-12 and (gains[0], gains[-1]) == pytest.approx((0, 1))

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ..data.dataset import Dataset
+from ..digits import number
 from ..kernels.records import MEAN, WEIGHT, Floats
 from ..model.model import Model
-from .lift import baseline, lift_table
+from .lift import baseline, gains_table
 from .metrics import groups_of, roc_curve
 from .segments import profit_table
 
@@ -53,10 +54,11 @@ def lift_figure(model: Model, k: int, chart: str, most: int | None = None) -> Fi
     """One of the gain, lift and cumulative lift charts, with a point for each leaf."""
     title, column = LIFT_CHARTS[chart]
     traces = [
-        _leaf_trace(lift_table(model, k, on), column, most) | _style(on) for on in samples_of(model)
+        _leaf_trace(gains_table(model, k, on), column, most) | _style(on)
+        for on in samples_of(model)
     ]
     subject, floor = _subject(model, k), baseline(model)
-    subject += f" above {floor:.4g}" if floor < 0 else ""
+    subject += f" above {number(floor)}" if floor < 0 else ""
     y_axis = _share_axis("Share reached") if chart == "gain" else _axis(title, rangemode="tozero")
     chance = (0, 0, 1, 1) if chart == "gain" else (0, 1, 1, 1)
     return _figure(
@@ -75,7 +77,7 @@ def profit_figure(model: Model, profit: Any, most: int | None = None) -> Figure:
 
 
 def leaf_gains(model: Model, k: int, on: str, most: int) -> dict[str, Any]:
-    return _leaf_trace(lift_table(model, k, on), "cum_class_share", most)
+    return _leaf_trace(gains_table(model, k, on), "cum_class_share", most)
 
 
 def row_gains(scores: Floats, hits: Floats, weights: Floats, most: int) -> dict[str, Any]:
@@ -86,7 +88,7 @@ def row_gains(scores: Floats, hits: Floats, weights: Floats, most: int) -> dict[
     )
     kept = _evenly(len(x), most)
     trace = _trace(x[kept] / x[-1], y[kept] / (y[-1] or 1.0))
-    return trace | {"hovertemplate": "%{y:.1%} at %{x:.1%}"}
+    return trace | {"hovertemplate": "%{y:.3~p} at %{x:.3~p}"}
 
 
 def importance_figure(table: pd.DataFrame) -> Figure:
@@ -96,7 +98,7 @@ def importance_figure(table: pd.DataFrame) -> Figure:
         shares = shown[name] / (table[name].clip(lower=0).sum() or 1.0)
         bars = {"type": "bar", "orientation": "h", "name": name, "marker": {"color": colour}}
         bars |= {"x": shares.tolist(), "y": list(map(plain, shown["variable"]))}
-        traces.append(bars | {"hovertemplate": "%{y}: %{x:.1%}"})
+        traces.append(bars | {"hovertemplate": "%{y}: %{x:.3~p}"})
     axes = _share_axis("Share of importance"), _axis("", type="category", dtick=1, ticksuffix=" ")
     return _figure("Variable importance", traces, *axes, None)
 
@@ -121,7 +123,7 @@ def roc_figure(model: Model, data: Dataset, k: int, most: int | None = None) -> 
         if curve := roc_curve(estimates, weights, k):
             kept = _evenly(len(curve[0]), most)
             trace = _trace(curve[0][kept], curve[1][kept]) | _style(on)
-            traces.append(trace | {"hovertemplate": "%{y:.1%} true, %{x:.1%} false"})
+            traces.append(trace | {"hovertemplate": "%{y:.3~p} true, %{x:.3~p} false"})
     axes = _share_axis("False positive rate"), _share_axis("True positive rate")
     return _figure(f"ROC: {_subject(model, k)}", traces, *axes, (0, 0, 1, 1))
 
@@ -134,7 +136,7 @@ def calibration_figure(model: Model, most: int | None = None) -> Figure:
         leaves = leaves[totals[leaves, WEIGHT] > 0]
         leaves = leaves[np.argsort(predicted[leaves])][_evenly(len(leaves), most)]
         trace = _trace(predicted[leaves], totals[leaves, MEAN]) | _style(on) | {"mode": "markers"}
-        hover = "Leaf %{customdata}<br>predicted %{x:.4g}, actual %{y:.4g}"
+        hover = "Leaf %{customdata}<br>predicted %{x:,.7~g}, actual %{y:,.7~g}"
         traces.append(
             trace | {"customdata": model.structure.ids[leaves].tolist(), "hovertemplate": hover}
         )
@@ -159,7 +161,7 @@ def _leaf_trace(table: pd.DataFrame, column: str, most: int | None) -> dict[str,
     if gain or column == "per_case":  # The curve starts where nobody is reached.
         x, y, nodes = [0.0, *x], [0.0, *y], [None, *nodes]
     text = ["" if node is None else f"Leaf {node}<br>" for node in nodes]
-    hover = "%{text}" + ("%{y:.1%}" if gain else "%{y:.2f}") + " at %{x:.1%}"
+    hover = "%{text}" + ("%{y:.3~p}" if gain else "%{y:,.4~g}") + " at %{x:.3~p}"
     return _trace(x, y) | {"customdata": nodes, "text": text, "hovertemplate": hover}
 
 
@@ -178,7 +180,7 @@ def _axis(title: str, **more: Any) -> dict[str, Any]:
 
 
 def _share_axis(title: str) -> dict[str, Any]:
-    return _axis(title, tickformat=".0%")
+    return _axis(title, tickformat="~%")
 
 
 def _figure(

@@ -3,9 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from ..kernels.records import CASES, CLASSES, MEAN, SQUARES, WEIGHT, Bools, Floats, Ints
+from ..kernels.records import CLASSES, MEAN, WEIGHT, Bools, Floats, Ints
 from ..model.model import Model
-from .price import Z_95
 
 
 def _hits(model: Model, totals: Floats, k: int) -> Floats:
@@ -14,17 +13,33 @@ def _hits(model: Model, totals: Floats, k: int) -> Floats:
 
 
 def baseline(model: Model) -> float:
-    """What shares of a total are measured from: 0, or the lowest leaf's mean if that is negative.
+    """What the gain chart measures from: 0, or the lowest training leaf's mean if that is negative.
 
     Shares of a total with losses in it would run backwards.
     """
     if model.outcome.classes:
         return 0.0
-    leaves = model.structure.leaves
-    return float(min(model.train[leaves, MEAN].min(), model.test[leaves, MEAN].min(), 0.0))
+    return float(min(model.train[model.structure.leaves, MEAN].min(), 0.0))
+
+
+def is_signed(model: Model, on: str) -> bool:
+    """Whether some leaf's total is negative, so that shares of the whole would mean nothing."""
+    return not model.outcome.classes and model.totals(on)[model.structure.leaves, MEAN].min() < 0
+
+
+def gains_table(model: Model, k: int, on: str) -> pd.DataFrame:
+    """As the lift table, but with shares and lift of what lies above the baseline."""
+    return _ranked_leaves(model, k, on, baseline(model))
 
 
 def lift_table(model: Model, k: int, on: str) -> pd.DataFrame:
+    table = _ranked_leaves(model, k, on, 0.0)
+    if is_signed(model, on):
+        table[["class_share", "cum_class_share", "lift", "cum_lift"]] = np.nan
+    return table
+
+
+def _ranked_leaves(model: Model, k: int, on: str, floor: float) -> pd.DataFrame:
     """Leaves come in order of their training rate for the test rows too, or they would flatter."""
     leaves = model.structure.leaves
     evidence = model.evidence[leaves]
@@ -33,7 +48,7 @@ def lift_table(model: Model, k: int, on: str) -> pd.DataFrame:
     totals = model.totals(on)[leaves]
     hits, cases = _hits(model, totals, k), totals[:, WEIGHT]
     with np.errstate(divide="ignore", invalid="ignore"):
-        gains = hits - baseline(model) * cases
+        gains = hits - floor * cases
         running_hits, running_cases = np.cumsum(gains), np.cumsum(cases)
         all_hits = running_hits[-1] or np.nan
         class_share, population_share = gains / all_hits, cases / running_cases[-1]
@@ -50,23 +65,9 @@ def lift_table(model: Model, k: int, on: str) -> pd.DataFrame:
                 "cum_population_share": cum_population,
                 "lift": class_share / population_share,
                 "cum_lift": cum_class / cum_population,
-                **_interval(model, totals, hits / cases),
                 "out_of_order": _out_of_order(model, leaves, k),
             }
         )
-
-
-def _interval(model: Model, totals: Floats, rates: Floats) -> dict[str, Floats]:
-    """95%: Wilson's for a rate, and for a mean Student's, by a series for its quantile."""
-    n, z = totals[:, CASES], Z_95
-    if model.outcome.classes:
-        middle = (rates + z * z / 2 / n) / (1 + z * z / n)
-        reach = z * np.sqrt(rates * (1 - rates) / n + (z / 2 / n) ** 2) / (1 + z * z / n)
-    else:
-        degrees = np.where(n > 1, n - 1, np.nan)
-        t = z + (z**3 + z) / 4 / degrees + (5 * z**5 + 16 * z**3 + 3 * z) / 96 / degrees**2
-        middle, reach = rates, t * np.sqrt(totals[:, SQUARES] / totals[:, WEIGHT] / degrees)
-    return {"rate_low": middle - reach, "rate_high": middle + reach}
 
 
 def _out_of_order(model: Model, leaves: Ints, k: int) -> Bools:

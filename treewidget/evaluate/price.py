@@ -1,17 +1,13 @@
 """What one tree gains or loses against another on the same test rows."""
 
-from statistics import NormalDist
-
 import numpy as np
 import pandas as pd
 
 from ..data.dataset import Dataset
-from ..data.sampling import Sample
+from ..data.sampling import Sample, groups_in
 from ..kernels.records import Floats
 from ..model.model import Model
 from ..model.objective import Objective
-
-Z_95 = NormalDist().inv_cdf(0.975)
 
 # A figure, and each row's part in its error. Parts of the same rows subtract, which pairs them.
 Figure = tuple[float, Floats]
@@ -23,9 +19,22 @@ def price_table(mine: Model, other: Model, data: Dataset, judge: Objective) -> p
     first, second = (_figures(model, data, test, judge) for model in (mine, other))
     for name in first:
         change = first[name][0] - second[name][0]
-        error = np.sqrt(((first[name][1] - second[name][1]) ** 2 / test.cases).sum())
-        rows[name] = change, change - Z_95 * error, change + Z_95 * error
+        reach = _reach(first[name][1] - second[name][1], data, test)
+        rows[name] = change, change - reach, change + reach
     return pd.DataFrame.from_dict(rows, orient="index", columns=["change", "low", "high"])
+
+
+def _reach(parts: Floats, data: Dataset, test: Sample) -> float:
+    """Half of the interval. The rows of a group err together, so their parts add up first."""
+    from scipy.special import stdtrit  # Slow to import, and the first tree does without.
+
+    squares, n_units = (parts**2 / test.cases).sum(), test.cases.sum()
+    if data.groups is not None:
+        by_group = np.bincount(groups_in(test, data.groups), parts)
+        squares, n_units = (by_group**2).sum(), len(by_group)
+    if n_units < 2:
+        return np.nan
+    return float(stdtrit(n_units - 1, 0.975) * np.sqrt(squares * n_units / (n_units - 1)))
 
 
 def _figures(model: Model, data: Dataset, test: Sample, judge: Objective) -> dict[str, Figure]:
