@@ -10,7 +10,8 @@ import pandas as pd
 
 from ..data.dataset import Dataset
 from ..data.frames import as_frame
-from ..data.reading import expected_of, expected_of_test, read_dataset
+from ..data.reading import read_dataset
+from ..data.roles import expected_of, expected_of_test
 from ..data.sampling import NO_ROWS, Sample
 from ..engines.remote import Remote
 from ..engines.tables import open_large
@@ -66,6 +67,14 @@ class Study:
         problem = problem_of(self.data, options, self.problem, job)
         remote = self.remote and replace(self.remote, options=options)
         return Study(options, problem, read_kpis(self.data, options.kpis), remote)
+
+    def without_test(self, notice: str, job: Job) -> "Study":
+        """The same data with no test rows. The options stay, for the next tree that is grown."""
+        options, test = self.options, self.options.test
+        exclude = [*(options.exclude or ()), *([test] if self.data.has_column(test) else [])]
+        study = Study.prepare(self.table, replace(options, test=None, exclude=exclude), job)
+        data = replace(study.data, notices=(*study.data.notices, notice))
+        return replace(study, options=options, problem=replace(study.problem, data=data))
 
     @property
     def table(self) -> Any:
