@@ -2,6 +2,11 @@
 
 export const MAX_BRANCHES = 253;
 
+export interface Safeguard {
+  text: string;
+  action: string;
+}
+
 export interface Offer {
   n_edits: number;
   time: number;
@@ -64,6 +69,7 @@ export interface View {
   adjusted: boolean;
   by_median: boolean;
   decimals: number | null;
+  rate_decimals: number;
   ways: Array<string>;
   weighted: boolean;
   has_test: boolean;
@@ -76,6 +82,7 @@ export interface View {
   can_undo: boolean;
   can_redo: boolean;
   notices: Array<string>;
+  safeguards: Array<Safeguard>;
   stored: Array<string>;
   downloads: Record<string, string>;
   offers: Array<Offer>;
@@ -251,6 +258,8 @@ export interface Settings {
   categorical: Array<number>;
   weights: number | null;
   frequency: number | null;
+  groups: number | "automatic" | null;
+  time: number | null;
   kind: string;
   positive: number | null;
   method: string;
@@ -343,6 +352,7 @@ export interface Edits {
   label: { takes: { node: number; text: string; }; gives: null };
   lock: { takes: { node: number; locked: boolean; }; gives: null };
   prune: { takes: { node: number; }; gives: null };
+  safeguard: { takes: { which: number; }; gives: null };
   select_subtree: { takes: { leaves: number; }; gives: null };
   split: { takes: { node: number; draft: Draft | null; way: string | null; keep: boolean; note: string; }; gives: null };
 }

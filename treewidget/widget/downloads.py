@@ -1,22 +1,24 @@
 """The files that the Export menu offers."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import pandas as pd
 
-from ..evaluate.lift import lift_table
+from ..evaluate.charts import samples_of
 from ..export import saved
 from ..export.files import to_csv
 from ..export.tree import Tree
-from ..workbench.report import report
+from ..workbench.report import marked_as_weighted, report
 from ..workbench.rows import scored_table
 from ..workbench.script import script_of
 from ..workbench.state import State
 
 
 class Order(NamedTuple):
-    state: State
+    state: State  # With the tree that every download is to have.
+    shown: State  # With the test rows that it had before any recount.
     dialect: str
     prefix: str
 
@@ -31,15 +33,18 @@ class Download(NamedTuple):
 
 
 def _scored(order: Order) -> str:
-    sides = ["train", "test"] if order.state.model.has_test else ["train"]
-    return to_csv(
-        pd.concat([scored_table(order.state, on).assign(sample=on) for on in sides]), index=True
-    )
+    state = replace(order.shown, model=order.state.model)
+    parts = [
+        scored_table(state, on, order.prefix).assign(sample=on)
+        for on in samples_of(order.shown.model)
+    ]
+    return to_csv(pd.concat(parts), index=True)
 
 
 def _lift(order: Order) -> str:
-    model = order.state.model
-    return to_csv(lift_table(model, model.outcome.positive, "train"))
+    state = order.state
+    table = state.lift_table(state.model.outcome.positive, "train", state.study.new_job())
+    return to_csv(marked_as_weighted(table, state))
 
 
 DOWNLOADS = {

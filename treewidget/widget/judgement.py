@@ -5,6 +5,7 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
+from ..digits import count, number, numbers_apart, percent, signed
 from ..errors import counted_rows, some
 from ..evaluate import charts
 from ..evaluate.segments import best_leaves, profit_table
@@ -23,9 +24,7 @@ from .tabs import cell_text, metric_name
 
 _RESAMPLES = 100
 _POINTS = 600
-_WITH_INTERVAL = (
-    "{:+.3f} ({:+.3f}\xa0to\xa0{:+.3f})"  # A narrow cell breaks it only at the bracket.
-)
+_WITH_INTERVAL = "{} ({}\xa0to\xa0{})"  # A narrow cell breaks it only at the bracket.
 
 
 def bands(search: NodeSearch, job: Job) -> list[Band]:
@@ -51,10 +50,10 @@ def changes(state: State, call: Call) -> list[Change]:
     ]
 
 
-def validation(state: State, evaluation: Evaluation | None, paging: Paging) -> Validation:
+def validation(state: State, evaluation: Evaluation | None, paging: Paging, job: Job) -> Validation:
     model, k = state.model, state.model.outcome.positive
     form = "percent" if model.outcome.classes else "number"
-    tables = {on: state.lift_table(k, on) for on in charts.samples_of(model)}
+    tables = {on: state.lift_table(k, on, job) for on in charts.samples_of(model)}
     page, rows = page_of(len(tables["train"]), paging)
     columns, cells = [column("Leaf", "id")], [tables["train"]["node"].to_numpy()[rows]]
     for on, table in tables.items():
@@ -72,18 +71,7 @@ def validation(state: State, evaluation: Evaluation | None, paging: Paging) -> V
             "expected_rate": form,
         }
         drift = frame_table(evaluation.table[:1000], forms)
-        figures = (
-            (str(name), value)
-            for name, value in evaluation.table.attrs.items()
-            if name not in ("by", "n", "unseen")
-        )
-        summary = " · ".join(
-            [
-                *filter(None, [evaluation.file]),
-                f"{evaluation.table.attrs['n']:,.0f} cases",
-                *(f"{name.replace('_', ' ')} {_brief(value)}" for name, value in figures),
-            ]
-        )
+        summary = _summary(evaluation)
         counts = {name: sum(levels.values()) for name, levels in evaluation.unseen.items()}
         for name in sorted(counts, key=lambda name: -counts[name]):
             levels = some(evaluation.unseen[name], 5)
@@ -100,8 +88,17 @@ def validation(state: State, evaluation: Evaluation | None, paging: Paging) -> V
     )
 
 
-def _brief(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+def _summary(evaluation: Evaluation) -> str:
+    figures, has_classes = evaluation.table.attrs, bool(evaluation.state.model.outcome.classes)
+    parts = [*filter(None, [evaluation.file]), f"{count(figures['n'])} cases"]
+    rates = {name: figures[name] for name in ("expected_rate", "rate") if name in figures}
+    for name, value in figures.items():
+        if name in rates:
+            text = percent(value, 1) if has_classes else numbers_apart(rates.values())(value)
+            parts.append(f"{str(name).replace('_', ' ')} {text}")
+        elif name not in ("by", "n", "unseen"):
+            parts.append(f"{name} {number(value, significant=3)}")
+    return " · ".join(parts)
 
 
 def _short_log(state: State) -> pd.DataFrame:
@@ -109,7 +106,8 @@ def _short_log(state: State) -> pd.DataFrame:
     for name in [name.removesuffix("_change") for name in log.columns if name.endswith("_change")]:
         parts = zip(*(log.pop(f"{name}_{part}") for part in ("change", "low", "high")), strict=True)
         log[name] = [
-            "\u2013" if pd.isna(each[0]) else _WITH_INTERVAL.format(*each) for each in parts
+            "\u2013" if pd.isna(each[0]) else _WITH_INTERVAL.format(*map(signed, each))
+            for each in parts
         ]
     log["note"], log["in_the_tree"] = log.pop("note"), np.where(log.pop("stands"), "yes", "no")
     return log.drop(columns="rule").rename(columns=metric_name)
@@ -121,19 +119,24 @@ def _by_class(state: State, profits: list[float]) -> dict[Any, float] | None:
 
 def segment_of(state: State, share: float, profits: list[float]) -> Segment:
     profit = _by_class(state, profits)
-    return Segment.of(state, best_leaves(state.model, share, profit, state.model.outcome.positive))
+    model = state.by_whole_rows.model
+    return Segment.of(state, best_leaves(model, share, profit, model.outcome.positive))
 
 
 def selection(state: State, share: float, profits: list[float]) -> Selection:
-    model, segment, rows = state.model, segment_of(state, share, profits), []
+    segment, rows, state = segment_of(state, share, profits), [], state.by_whole_rows
+    model = state.model
     profit = _by_class(state, profits)
     for on in charts.samples_of(model):
         taken = state.lift_table(model.outcome.positive, on).set_index("node").loc[segment.nodes]
         cases = taken["cases"].sum()
-        row = {"rows": on, "cases": cases, "share": taken["population_share"].sum()}
+        sizes = {"cases": cases}
+        if state.is_weighted:
+            sizes = {"rows": taken["rows"].sum(), "weighted_cases": cases}
+        row = {"sample": on, **sizes, "share": taken["population_share"].sum()}
         row |= {"rate": taken["class_cases"].sum() / cases if cases else None}
         if profit:
-            row["profit"] = (
+            row["weighted_profit" if state.is_weighted else "profit"] = (
                 profit_table(model, profit, on).set_index("node")["profit"][segment.nodes].sum()
             )
         rows.append(row)
@@ -143,7 +146,7 @@ def selection(state: State, share: float, profits: list[float]) -> Selection:
         else charts.lift_figure(model, model.outcome.positive, "gain", _POINTS)
     )
     forms = {
-        "cases": "count",
+        **dict.fromkeys(["cases", "rows", "weighted_cases"], "count"),
         "share": "percent",
         "rate": "percent" if model.outcome.classes else "number",
     }
@@ -156,11 +159,11 @@ def selection(state: State, share: float, profits: list[float]) -> Selection:
 
 
 def swaps(first: State, second: State) -> Table:
-    changed = changed_rows(first, second, "test" if first.model.has_test else "train")
+    changed = changed_rows(first, second, "test" if second.model.has_test else "train")
     table = pd.DataFrame(changed.attrs["swaps"], columns=["before", "after", "n", "rate"])
     table = table.astype({"before": str, "after": str})
     forms = {"n": "count", "rate": "percent"}
-    if first.study.remote:
+    if second.study.remote:
         return frame_table(table, forms)
     changed = changed.astype({"before": str, "after": str})
     labels = changed.groupby(["before", "after"]).head(8).groupby(["before", "after"]).groups

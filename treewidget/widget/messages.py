@@ -40,6 +40,11 @@ class Offer(TypedDict):
     time: float
 
 
+class Safeguard(TypedDict):
+    text: str
+    action: str
+
+
 class View(TypedDict):
     revision: int
     showing: int  # Changes also when only the figures do.
@@ -52,7 +57,8 @@ class View(TypedDict):
     positive: int
     adjusted: bool
     by_median: bool
-    decimals: int | None  # For amounts, where the usual four digits would all be alike.
+    decimals: int | None  # For amounts, where the usual four digits would be alike.
+    rate_decimals: int
     ways: list[str]
     weighted: bool
     has_test: bool
@@ -65,6 +71,7 @@ class View(TypedDict):
     can_undo: bool
     can_redo: bool
     notices: list[str]
+    safeguards: list[Safeguard]
     stored: list[str]
     downloads: dict[str, str]  # Their titles, by file name.
     offers: list[Offer]
@@ -268,6 +275,8 @@ class Settings(TypedDict):
     categorical: list[int]
     weights: int | None
     frequency: int | None
+    groups: int | Literal["automatic"] | None
+    time: int | None
     kind: str
     positive: int | None
     method: str

@@ -42,6 +42,7 @@ from .messages import (
     Validation,
     VariableDetail,
 )
+from .safeguards import safeguards_of
 from .ways import way_arguments
 
 STATIC = Path(__file__).parent / "static"
@@ -80,7 +81,7 @@ class Queries:
         return judgement.changes(self._state, Edits(self._state).split(node, draft, way, False, ""))
 
     def validation(self, paging: Paging) -> Validation:
-        return judgement.validation(self._state, self._evaluation, paging)
+        return judgement.validation(self._state, self._evaluation, paging, self._job)
 
     def selection(self, share: float, profits: list[float]) -> Selection:
         return judgement.selection(self._state, share, profits)
@@ -133,12 +134,12 @@ class Queries:
             raise OptionError(
                 "These rows are in an engine. Use the SQL, or explorer.scored_data()."
             )
-        recount = refitted if refit and file != "scored.csv" else counted
+        recount = refitted if refit else counted
         state = self._state if file == "edits.py" else recount(self._state, self._job)
         # A spreadsheet takes a CSV file for UTF-8 only if it starts with the mark of it.
         return (
             DOWNLOADS[file]
-            .write(Order(state, dialect, prefix))
+            .write(Order(state, self._state, dialect, prefix))
             .encode("utf-8-sig" if file.endswith(".csv") else "utf-8")
         )
 
@@ -172,6 +173,9 @@ class Edits:
 
     def select_subtree(self, leaves: int) -> Call:
         return Call.of("select_subtree", leaves=leaves)
+
+    def safeguard(self, which: int) -> Call:
+        return Call("configure", safeguards_of(self._state)[which].changes)
 
     def configure(self, settings: Settings) -> Call:
         return Call("configure", setup.changed_options(self._state.study, settings))

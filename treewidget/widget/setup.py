@@ -55,6 +55,8 @@ def setup_form(study: Study, target: int | None, kind: str | None, method: str |
         "categorical": sorted(position[name] for name in options.categorical or ()),
         "weights": position.get(options.weights),
         "frequency": position.get(options.frequency),
+        "groups": "automatic" if options.groups is None else position.get(_groups_column(options)),
+        "time": position.get(options.time),
         "kind": kind or (objective.kind if same else "probability" if n else "regression"),
         "positive": outcome.positive if n and outcome.positive >= 0 else None,
         "priors": priors if same else "data",
@@ -77,6 +79,10 @@ def setup_form(study: Study, target: int | None, kind: str | None, method: str |
         pruners=[pruner for pruner in PRUNERS if n or pruner != "error_based"],
         settings=cast(Settings, settings),
     )
+
+
+def _groups_column(options: Options) -> Any:
+    return None if options.groups is False else options.groups  # False would pass for column 0.
 
 
 def _outcome(study: Study, target: int | None, kind: str | None) -> Outcome:
@@ -109,8 +115,11 @@ def changed_options(study: Study, form: Settings) -> dict[str, Any]:
     if "method" in changed:  # What is the method's own is left to it.
         preset = settings_of(Options(None, method=form["method"]), bool(classes))
         options |= {name: None if new[name] == preset[name] else new[name] for name in BY_METHOD}
-    for name in options.keys() & {"target", "weights", "frequency"}:
+    for name in options.keys() & {"target", "weights", "frequency", "time"}:
         options[name] = None if new[name] is None else names[new[name]]
+    if "groups" in options:
+        chosen = form["groups"]
+        options["groups"] = None if chosen == "automatic" else chosen is not None and names[chosen]
     if options.pop("predictors", None) is not None:
         options |= _chosen_predictors(study, form, names)
     if study.options.tree is not None:
@@ -144,7 +153,9 @@ def _chosen_predictors(study: Study, form: Settings, names: list[Any]) -> dict[s
     before = set(setup_form(study, None, None, None)["settings"]["predictors"])
     excluded = set(study.options.exclude or ())
     if study.options.features is None and all(names[at] in excluded for at in ticked - before):
-        return {"exclude": [name for at, name in enumerate(names) if at not in ticked]}
+        # A column that only its job keeps from being a predictor is one again once it is free.
+        jobs = {form["groups"], form["time"]}
+        return {"exclude": [name for at, name in enumerate(names) if at not in ticked | jobs]}
     return {"features": [names[at] for at in sorted(ticked - taken)], "exclude": None}
 
 

@@ -46,15 +46,21 @@ _LIFT_COLUMNS = [  # Name in the lift table, format, heading for classes, headin
 def lift_page(state: State, k: int, on: On, paging: Paging) -> Table:
     table, has_classes = state.lift_table(k, on), bool(state.model.outcome.classes)
     extras = list(table.columns[table.columns.get_loc("out_of_order") + 1 :])  # type: ignore[operator]
-    names, sort = [name for name, *_ in _LIFT_COLUMNS] + extras, paging["sort"]
-    page, rows = page_of(len(table), paging, None if sort is None else table[names[sort]].rank())
-    columns = [
-        column(heading, form) if has_classes else column(other, "number" if i in (1, 2) else form)
-        for i, (_, form, heading, other) in enumerate(_LIFT_COLUMNS)
+    # A signed total has no shares, so those columns would be empty.
+    shown = [each for each in _LIFT_COLUMNS if table[each[0]].notna().any() or has_classes]
+    names, sort = [name for name, *_ in shown] + extras, paging["sort"]
+    keys = None if sort is None or sort >= len(names) else table[names[sort]].rank()
+    page, rows = page_of(len(table), paging, keys)
+    weighted = {"class_cases", "cases", *state.kpis} if state.is_weighted else set()
+    described = [
+        (heading, form) if has_classes else (other, "number" if i in (1, 2) else form)
+        for i, (_, form, heading, other) in enumerate(shown)
     ]
-    columns += [
-        column(name.replace("_", " ", 1), "text" if name == "label" else "number")
-        for name in extras
+    known = {"label": ("Label", "text"), "rows": ("Rows", "count")}
+    described += [known.get(name, (name.replace("_", " ", 1), "number")) for name in extras]
+    columns = [
+        column(f"{heading}, weighted" if name in weighted else heading, form)
+        for name, (heading, form) in zip(names, described, strict=True)
     ]
     cells = [table[name].to_numpy()[rows] for name in names]
     return table_of(columns, cells, len(table), page, cells[0])

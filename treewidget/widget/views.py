@@ -5,13 +5,14 @@ import math
 import numpy as np
 
 from ..evaluate.metrics import headline
-from ..export.cards import cards, decimals_of
+from ..export.cards import cards, decimals_of, rate_decimals_of
 from ..kernels.records import Ints
 from ..model.model import Model
 from ..workbench.script import script_of
 from ..workbench.state import State
 from .downloads import DOWNLOADS
-from .messages import Member, Offer, Sequence, Skeleton, View
+from .messages import Member, Offer, Safeguard, Sequence, Skeleton, View
+from .safeguards import safeguards_of
 from .ways import ways_for
 
 _CARDS_SENT = 63  # The top of the tree. The browser asks for the rest as it needs them.
@@ -29,6 +30,8 @@ def tree_view(
 ) -> View:
     model, data = state.model, state.study.data
     classes, depths = model.outcome.classes, model.structure.nodes["depth"].astype(np.int16)
+    safeguards = safeguards_of(state)
+    said = {each.notice for each in safeguards}
     return View(
         revision=revision,
         showing=showing,
@@ -42,8 +45,9 @@ def tree_view(
         adjusted=model.objective.adjusted,
         by_median=model.objective.by_median,
         decimals=decimals_of(model),
+        rate_decimals=rate_decimals_of(model),
         ways=ways_for(state.study),
-        weighted=state.study.options.weights is not None,
+        weighted=state.is_weighted,
         has_test=model.has_test,
         n_leaves=model.n_leaves,
         score_name="R²" if not classes else "AUC" if len(classes) < 3 else "mean AUC",
@@ -53,7 +57,8 @@ def tree_view(
         why_root=state.why_root(),
         can_undo=can_undo,
         can_redo=can_redo,
-        notices=state.notices,
+        notices=[each for each in state.notices if each not in said],
+        safeguards=[Safeguard(text=each.brief, action=each.action) for each in safeguards],
         stored=stored,
         downloads={file: each.title for file, each in DOWNLOADS.items()},
         offers=offers,

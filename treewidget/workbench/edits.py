@@ -8,12 +8,15 @@ from typing import Any
 import numpy as np
 
 from ..data.dataset import DataOptions
+from ..data.partitions import is_share
+from ..engines.counting import whole_row_totals
 from ..errors import OptionError, some
 from ..export.tree import Tree
 from ..kernels.records import NONE
 from ..learn.adoption import adopt, priors_of
 from ..learn.growth import with_usual_gains
 from ..learn.options import Options, check_number
+from ..learn.reuse import was_fitted_on_test_rows
 from ..learn.stakes import stakes_of
 from ..model.model import Model
 from ..model.splits import Split
@@ -29,6 +32,10 @@ from .state import HandSplit, State, estimated
 from .study import Study
 
 _ROWS_TO_PLACE_GAPS = 30
+_NO_TEST = (
+    "There are no test figures, since the given tree's counts show that it was fitted on rows that "
+    "would test it. Pass rows that it has not seen as test=, or to evaluate()."
+)
 
 
 def apply(state: State, call: Call, job: Job) -> State:
@@ -72,9 +79,20 @@ def _adopted(tree: Any, study: Study, job: Job) -> Model:
     return with_usual_gains(replace(model, labels=getattr(tree, "labels", ())), study.problem)
 
 
+def _tests_on_its_own_rows(model: Model, study: Study, job: Job) -> bool:
+    if model.has_test and study.remote and not study.remote.is_whole:
+        train, test = whole_row_totals(study.remote.populations, study.data, model, job)
+        model = replace(model, train=train, test=test)
+    is_drawn = is_share(study.options.test) and study.options.time is None
+    return was_fitted_on_test_rows(study.options.tree, model, is_drawn)
+
+
 def start(study: Study, job: Job) -> State:
     if study.options.tree is not None:
         model = _adopted(study.options.tree, study, job)
+        if _tests_on_its_own_rows(model, study, job):
+            study = study.without_test(_NO_TEST, job)
+            model = _adopted(study.options.tree, study, job)
         refuse_breach(model, study)
         return State(study, model, None, edited=True)
     if not study.options.grow:

@@ -28,7 +28,7 @@ from .study import Study
 VERSION = 1
 _MOST_FILES, _MOST_BYTES, _LARGEST_FILE = 200, 20 << 20, 2 << 20
 # The first are covered by the digest of the samples and values; the last changes no tree.
-_NOT_IN_NAME = ("test", "cv", "tree", "priors", "costs", "n_jobs", "kpis")
+_NOT_IN_NAME = ("test", "cv", "groups", "time", "tree", "priors", "costs", "n_jobs", "kpis")
 _UNREADABLE = (
     OSError,
     ValueError,

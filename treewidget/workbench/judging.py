@@ -113,6 +113,7 @@ class Judging(Reading):
         """The rows whose class differs between two stored trees, or one and the current tree.
 
         `.attrs["swaps"]` counts each kind of change, with its rate of the class of interest.
+        The rows and that class are the second tree's.
         For a table in an engine they are the sample's rows, with their columns.
         """
         return changed_rows(
@@ -143,7 +144,9 @@ class Judging(Reading):
         state = self._state
         return Segment.of(
             state,
-            segments.best_leaves(state.model, share, profit, state.model.outcome.index_of(cls)),
+            segments.best_leaves(
+                state.by_whole_rows.model, share, profit, state.model.outcome.index_of(cls)
+            ),
         )
 
     def explain(self, row: Any) -> pd.DataFrame:

@@ -166,10 +166,11 @@ class Reading:
 
         Columns: node, class_cases, class_rate, class_share, cum_class_share, cases,
         population_share, cum_population_share, lift, cum_lift, rate_low, rate_high, out_of_order.
+        Under `weights` the cases are weighted, and a column `rows` counts them without weights.
         """
         state = self._state
         state.study.data.sample(on)
-        return state.lift_table(state.model.outcome.index_of(cls), on)
+        return self._waiting(partial(state.lift_table, state.model.outcome.index_of(cls), on))
 
     def gain_chart(self, cls: Any = None) -> "Figure":
         """The share of the class against the share of the population, best leaves first."""

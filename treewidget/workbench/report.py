@@ -3,12 +3,12 @@
 import html
 from dataclasses import fields
 
-import numpy as np
 import pandas as pd
 
+from ..digits import numbers_apart
 from ..evaluate.charts import COLOURS, samples_of
 from ..evaluate.importance import importance_table
-from ..evaluate.lift import lift_table
+from ..evaluate.lift import gains_table
 from ..evaluate.metrics import confusion
 from ..export.svg import to_svg
 from ..export.tables import counts, rules_table
@@ -20,6 +20,7 @@ from .script import OUTSIDE, Call, script_of
 from .state import State
 
 _NODES_DRAWN = 511
+_FIGURES_TOLD_APART = 50
 _STYLE = """
 body { max-width: 1100px; margin: 2em auto; padding: 0 1em }
 body { color: #1c2433; font: 14px/1.45 system-ui, sans-serif }
@@ -39,14 +40,16 @@ def report(state: State) -> str:
     subject = html.escape(str(classes[k] if classes else model.outcome.name))
     sides, width = samples_of(model), min(model.n_leaves, 256) * 90
     script = script_of(map(_without_lists, state.calls))
+    job, weighted = state.study.new_job(), ", weighted" if state.is_weighted else ""
+    lifts = {on: marked_as_weighted(state.lift_table(k, on, job), state) for on in sides}
     sections = {
         "Tree": f'<div class="tree" style="--least: {width}px">{to_svg(model, _NODES_DRAWN)}</div>',
         "Notices": "".join(f"<p>{html.escape(notice)}</p>" for notice in state.notices),
-        "Metrics": _table(metrics_of(state, state.study.new_job())[sides], index=True),
+        "Metrics": _table(metrics_of(state, job)[sides], index=True),
         "Rules": _table(rules_table(model).drop(columns="sql")),
         f"Lift: {subject}": _gain_picture(model)
-        + "".join(f"<h3>{on}</h3>{_table(state.lift_table(k, on))}" for on in sides),
-        "Confusion: actual by predicted": "".join(
+        + "".join(f"<h3>{on}</h3>{_table(table)}" for on, table in lifts.items()),
+        f"Confusion: actual by predicted{weighted}": "".join(
             f"<h3>{on}</h3>"
             + _table(
                 pd.DataFrame(counts(confusion(model, data, on)), list(classes), list(classes)),
@@ -67,24 +70,25 @@ def report(state: State) -> str:
     return f'<!doctype html>\n<html lang="en">{head}\n<h1>{title}</h1>\n{body}</html>\n'
 
 
-def _table(table: pd.DataFrame, index: bool = False) -> str:
-    def cell(value: object) -> str:
-        if isinstance(value, float):
-            return (
-                "–"
-                if np.isnan(value)
-                else f"{value:,.0f}"
-                if abs(value) >= 1000
-                else f"{value:.4g}"
-            )
-        return html.escape(str(value))
+def marked_as_weighted(table: pd.DataFrame, state: State) -> pd.DataFrame:
+    """A lift table for readers, who would else take its counts and sums for those of rows."""
+    names = ["class_cases", "cases", *state.kpis] if state.is_weighted else []
+    return table.rename(columns={name: f"weighted_{name}" for name in names})
 
+
+def _table(table: pd.DataFrame, index: bool = False) -> str:
+    def texts(column: pd.Series) -> list[str]:
+        figures = [value for value in column if isinstance(value, float)]
+        write = numbers_apart(figures[:_FIGURES_TOLD_APART])
+        return [write(v) if isinstance(v, float) else html.escape(str(v)) for v in column]
+
+    columns = [*([table.index.to_series()] if index else []), *(c for _, c in table.items())]
     head = "".join(
         f"<th>{html.escape(str(name))}</th>" for name in [*([""] if index else []), *table.columns]
     )
     rows = (
-        "<tr>" + "".join(f"<td>{cell(value)}</td>" for value in row) + "</tr>\n"
-        for row in table.itertuples(index=index)
+        "<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>\n"
+        for row in zip(*map(texts, columns), strict=True)
     )
     return f"<div><table><tr>{head}</tr>\n{''.join(rows)}</table></div>"
 
@@ -112,7 +116,7 @@ def _options(state: State) -> pd.DataFrame:
 def _gain_picture(model: Model) -> str:
     lines = ['<path d="M0 200L300 0" stroke="#9aa3b2" stroke-dasharray="3"/>']
     for place, on in enumerate(samples_of(model)):
-        table = lift_table(model, model.outcome.positive, on).fillna(0)
+        table = gains_table(model, model.outcome.positive, on).fillna(0)
         points = zip(
             table["cum_population_share"] * 300, 200 - table["cum_class_share"] * 200, strict=True
         )

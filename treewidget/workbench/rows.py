@@ -53,15 +53,15 @@ def _any_leaf(state: State, nodes: list[int]) -> Condition:
 
 
 def changed_rows(first: State, second: State, on: str) -> pd.DataFrame:
-    outcome, other, data = first.model.outcome, second.model.outcome, first.study.data
+    outcome, other, data = second.model.outcome, first.model.outcome, second.study.data
     if not outcome.classes:
         raise OptionError("changed_rows needs classes, but this is a regression tree.")
     if (outcome.name, outcome.classes) != (other.name, other.classes):
         raise OptionError(
             "Only trees of one target, with the same classes, can be compared by row."
         )
-    sample, remote = data.sample(on), first.study.remote
-    frame, responses = first.study.frame_of(sample, on), data.responses[sample.rows]
+    sample, remote = data.sample(on), second.study.remote
+    frame, responses = second.study.frame_of(sample, on), data.responses[sample.rows]
     before, after = (Tree(state.model).predict(frame) for state in (first, second))
     answers = {"actual": outcome.decode(responses), "before": before, "after": after}
     table, changed = pd.DataFrame(answers, frame.index), before != after
@@ -96,16 +96,19 @@ def explain(state: State, frame: pd.DataFrame) -> pd.DataFrame:
     return table.astype({"node": np.int64}).assign(prediction=model.predictions[path])
 
 
-def scored_table(state: State, on: str) -> pd.DataFrame:
+def scored_table(state: State, on: str, prefix: str = "") -> pd.DataFrame:
     model, data = state.model, state.study.data
     sample, (source, first) = data.sample(on), data.source_of(on)
     estimates = model.estimate(data.values, sample.rows)
-    columns = {
-        "actual": model.outcome.decode(data.responses[sample.rows]),
+    leaves = route(model.structure, data.values, sample.rows)
+    scores = {
         "predicted": model.predict_from(estimates),
-        "node": model.structure.ids[route(model.structure, data.values, sample.rows)],
+        "node": model.structure.ids[leaves],
         **tables.probability_columns(model, estimates),
+        **({} if model.label_texts is None else {"label": model.label_texts[leaves]}),
     }
+    columns = {"actual": model.outcome.decode(data.responses[sample.rows])}
+    columns |= {prefix + name: values for name, values in scores.items()}
     if state.study.options.frequency is not None:
         columns["cases"] = tables.counts(sample.cases)
     return pd.DataFrame(columns, index=source.index[sample.rows - first])
@@ -124,6 +127,7 @@ def lazy_rows(state: State, at: int, on: str, where: str = "1 = 1", scored: bool
     quote, prefix = population.table.quote, "treewidget_"
     names = {"predicted": "prediction", "node": "node"}
     names |= {f"p_{label}": f"p_{label}" for label in model.outcome.classes}
+    names |= {} if model.label_texts is None else {"label": "label"}
     columns = (f"{quote(prefix + own)} AS {quote(name)}" for name, own in names.items())
     actual = f"{quote(model.outcome.name)} AS actual"
     return score_lazily(model, rows, prefix).select(actual, *columns).native

@@ -4,17 +4,24 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..data.encoding import unseen_message
+from ..engines.counting import whole_row_totals
+from ..engines.units import unit_sums
+from ..evaluate.intervals import intervals, sums_of_rows, sums_of_totals
 from ..evaluate.lift import lift_table
 from ..evaluate.segments import kpis_by_node
 from ..export.english import English
-from ..kernels.records import CHAID, Floats
+from ..kernels.records import CASES, CHAID, Floats
 from ..learn.fit import Fit
 from ..learn.methods import pruner_of
 from ..model.model import Model
+from ..model.routing import route
 from ..model.splits import Split
+from ..model.totals import total_up
+from ..parallel import Job
 from ..rules.paths import path_condition
 from .script import Call
 from .study import Study
@@ -48,18 +55,66 @@ class State:
         data = self.study.data
         # With no examples, since the report has the notices and must hold no rows.
         unseen = (unseen_message(name, levels, 0) for name, levels in data.unseen.items())
-        return [*data.notices, *unseen, *filter(None, [self.caveat])]
+        weighted = (
+            self.is_weighted
+            and self.study.kpis
+            and (f"The KPIs are weighted by {self.study.options.weights!r}, as the rates are.")
+        )
+        return [*data.notices, *unseen, *filter(None, [weighted or "", self.caveat])]
 
     def rule(self, node: int) -> str:
         condition = path_condition(self.model, self.model.position(node), as_seen=True)
         return English(self.model.variables).write(condition)
 
-    def lift_table(self, k: int, on: str) -> pd.DataFrame:
-        table, ids = lift_table(self.model, k, on), self.model.structure.ids
-        kpis = kpis_by_node(self.model, self.study.data, self.study.kpis, on)
-        if self.model.label_texts is not None:
-            kpis["label"] = self.model.label_texts
-        return table.join(pd.DataFrame(kpis, ids), on="node")
+    @property
+    def is_weighted(self) -> bool:
+        return self.study.options.weights is not None
+
+    def lift_table(self, k: int, on: str, job: Job | None = None) -> pd.DataFrame:
+        """With a `job`, it has the intervals too, which may take a query in an engine."""
+        model = self.model
+        table, ids, leaves = lift_table(model, k, on), model.structure.ids, model.structure.leaves
+        if job is not None:
+            ends = pd.DataFrame(np.transpose(self._intervals(k, on, job)), ids[leaves])
+            for name, end in zip(("rate_low", "rate_high"), ends, strict=True):
+                table.insert(len(table.columns) - 1, name, table["node"].map(ends[end]))
+        extras: dict[str, Any] = {"rows": model.totals(on)[:, CASES]} if self.is_weighted else {}
+        extras |= kpis_by_node(model, self.study.data, self.study.kpis, on)
+        if model.label_texts is not None:
+            extras["label"] = model.label_texts
+        return table.join(pd.DataFrame(extras, ids), on="node")
+
+    def _intervals(self, k: int, on: str, job: Job) -> tuple[Floats, Floats]:
+        model, data, remote = self.model, self.study.data, self.study.remote
+        if not (self.is_weighted or data.grouping):
+            sums = sums_of_totals(model, k, on)
+        elif remote and data.is_sample:
+            sums = unit_sums(remote.populations, model, k, on, job)
+        else:
+            sums = sums_of_rows(model, data, k, on)
+        return intervals(model, sums, k, on, data.grouping is not None)
+
+    @cached_property
+    def by_whole_rows(self) -> "State":
+        """With each row in the one leaf that its rule selects, where splits divide rows."""
+        model, data, remote = self.model, self.study.data, self.study.remote
+        if not model.structure.blends:
+            return self
+        job = self.study.new_job()
+        if remote and data.is_sample:
+            train, test = whole_row_totals(remote.populations, data, model, job)
+        else:
+            train, test = (
+                total_up(
+                    model.structure,
+                    data,
+                    sample,
+                    route(model.structure, data.values, sample.rows, job),
+                    model.objective,
+                )
+                for sample in (data.train, data.test)
+            )
+        return replace(self, model=replace(model, train=train, test=test))
 
     def why_root(self) -> str:
         """Why the tree is only a root, where the user has not made it so."""

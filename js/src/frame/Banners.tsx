@@ -5,7 +5,7 @@ import { useStore } from "../store";
 /** What stays true until something changes: a lost kernel, and notices about the data. */
 export function Banners() {
   const store = useStore();
-  const { notices, offers, study } = store.view.value;
+  const { notices, offers, safeguards, study } = store.view.value;
   const [read, setRead] = useStateFor(study, false);
   const [declined, setDeclined] = useStateFor(study, false);
   const when = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
@@ -32,6 +32,23 @@ export function Banners() {
             </button>
           ))}
           <Dismiss label="Dismiss the offer" act={() => setDeclined(true)} />
+        </div>
+      )}
+      {safeguards.length > 0 && (
+        <div class="tw-banner tw-safeguards" role="note" aria-label="Safeguards of the test">
+          {safeguards.map(({ text, action }, which) => (
+            <span key={text}>
+              {text}.{" "}
+              <button
+                type="button"
+                class="tw-link"
+                aria-label={`${text}. ${action}`}
+                onClick={() => store.run("safeguard", { which })}
+              >
+                {action}
+              </button>
+            </span>
+          ))}
         </div>
       )}
       {notices.length > 0 && !read && (

@@ -72,7 +72,11 @@ export function TreeFields({
 }
 
 export function TestingFields(props: FormProps) {
-  const { test, cv, pruning, method } = props.setup.settings;
+  const { test, cv, pruning, method, groups, time, target } = props.setup.settings;
+  const others = props.setup.columns.flatMap(({ name, kind }, at) =>
+    at === target ? [] : [{ option: [at, name] as const, kind }],
+  );
+  const ordered = others.filter(({ kind }) => kind === "date" || kind === "number");
   const source = (name: "test" | "cv", label: string, usual: number, text: string) => (
     <Choice<"given" | number>
       label={label}
@@ -97,6 +101,22 @@ export function TestingFields(props: FormProps) {
           empty="no test"
         />
       )}
+      <Choice<number | null>
+        label="Test on the latest"
+        value={time}
+        options={[[null, "None: at random"], ...ordered.map(({ option }) => option)]}
+        choose={(at) => props.change({ time: at })}
+      />
+      <Choice<Settings["groups"]>
+        label="Keep together by"
+        value={groups}
+        options={[
+          ["automatic", "Automatic"],
+          [null, "Nothing"],
+          ...others.map(({ option }) => option),
+        ]}
+        choose={(to) => props.change({ groups: to })}
+      />
       {cv === "given" ? (
         source("cv", "Folds", 10, "Random folds")
       ) : (

@@ -13,8 +13,10 @@ function toggled(members: number[], these: number[], wanted: boolean): number[] 
 
 export function PredictorFields({ setup: { columns, settings }, change }: FormProps) {
   const [text, setText] = useState("");
-  const { target, weights, frequency, predictors, categorical } = settings;
-  const free = [...columns.keys()].filter((at) => ![target, weights, frequency].includes(at));
+  const { target, weights, frequency, groups, predictors, categorical } = settings;
+  const free = [...columns.keys()].filter(
+    (at) => ![target, weights, frequency, groups].includes(at),
+  );
   const found = free.filter((at) =>
     columns[at].name.toLowerCase().includes(text.trim().toLowerCase()),
   );
