@@ -10,12 +10,14 @@ from .engines import large_table, spark_scoring
 from .exports import exports
 from .growth import cross_validation, families, full_trees, variants
 from .lookahead import lookahead
+from .safeguards import safeguards
 from .shapes import crossed, scaling, settings, shapes
 from .start_up import memory, start_up
 
 BENCHMARKS = [
     full_trees,
     cross_validation,
+    safeguards,
     variants,
     families,
     exports,
