@@ -13,7 +13,8 @@ from tests.export.cases import NAMES, case
 from tests.mixed import mixed_explorer, mixed_table
 from tests.tables import TINY, credit
 from treewidget import DataError, OptionError, Tree, TreeExplorer
-from treewidget.export import envelope, labels, saved
+from treewidget.export import envelope, saved
+from treewidget.export.values import from_json, to_json
 
 HERE = Path(__file__).parent
 DAY = datetime.date(2024, 3, 1)
@@ -49,7 +50,7 @@ def test_labels_keep_their_types(values, tmp_path):
     assert loaded == tree and repr(loaded.classes) == repr(tree.classes)
     exec(loaded.to_python(), names)
     assert names["score"](frame)["prediction"].tolist() == column.tolist()
-    assert labels.from_json(json.loads(json.dumps(labels.to_json({"k": values})))) == {"k": values}
+    assert from_json(json.loads(json.dumps(to_json({"k": values})))) == {"k": values}
 
 
 def test_the_file_of_format_1_still_opens():
@@ -150,3 +151,8 @@ def test_an_identifier_that_is_split_on_keeps_only_the_levels_in_its_test(tmp_pa
     assert loaded == explorer.tree and np.array_equal(
         loaded.apply(frame), explorer.tree.apply(frame)
     )
+
+
+def test_a_tree_is_written_with_the_keys_and_values_of_the_newest_fixture():
+    fixture = HERE / "format_2.json"
+    assert json.loads(saved.dumps(Tree.load(fixture)._model)) == json.loads(fixture.read_text())

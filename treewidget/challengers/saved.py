@@ -7,8 +7,8 @@ import numpy as np
 
 from ..data.variables import Variable
 from ..export.envelope import floats, require
-from ..export.labels import from_json, to_json
 from ..export.saved import read_heading, read_tree, write_heading, write_tree
+from ..export.values import from_json, to_json
 from ..kernels.records import CLASSES, WEIGHT
 from ..model.model import Model
 from ..model.predictor import Predictor
@@ -84,15 +84,17 @@ def read(content: dict[str, Any]) -> Predictor:
 
 
 def _write_condition(condition: Condition) -> list[Any]:
-    return [
-        ["any", *map(_write_condition, part.options)]
-        if isinstance(part, AnyOf)
-        else [
-            type(part).__name__.lower(),
-            *(sorted(field) if isinstance(field, frozenset) else field for field in part),
-        ]
-        for part in condition
-    ]
+    return [_write_part(part) for part in condition]
+
+
+def _write_part(part: Part) -> list[Any]:
+    if isinstance(part, AnyOf):
+        return ["any", *map(_write_condition, part.options)]
+    if isinstance(part, Linear):
+        return ["linear", part.terms, part.low, part.high, part.missing]
+    if isinstance(part, Range):
+        return ["range", part.variable, part.low, part.high, part.missing, sorted(part.codes)]
+    return ["levels", part.variable, sorted(part.codes), part.missing]
 
 
 def _read_condition(parts: list[Any], variables: tuple[Variable, ...]) -> Condition:

@@ -44,9 +44,8 @@ class Variable:
     special: tuple[float, ...] = ()  # Numbers that are labels, in rising order.
     from_text: bool = False  # Its numbers came as text.
     unit: str = "us"  # That of its durations as they came, for engines that store them as counts.
-    # The journal's digest covers the repr, so a field that was added after its release stays out.
-    single: bool = field(default=False, repr=False)  # Its numbers came as float32.
-    notation: Notation = field(default=Notation(), repr=False)  # That of the file it came from.
+    single: bool = False  # Its numbers came as float32.
+    notation: Notation = field(default_factory=Notation)  # That of the file it came from.
 
     @property
     def nominal(self) -> bool:

@@ -19,7 +19,7 @@ from ..data.frames import as_frame, is_table
 from ..errors import DataError, OptionError, some
 from ..export.envelope import require, sealed, unsealed
 from ..export.files import PathLike, write_atomically
-from ..export.labels import from_json, to_json
+from ..export.values import from_json, to_json
 from ..kernels.records import Floats, Ints
 from ..learn.options import Options
 from ..model.predictor import Predictor

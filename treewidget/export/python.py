@@ -8,8 +8,8 @@ from .. import errors
 from ..data import encoding, notation
 from ..model.model import Model
 from . import standalone
-from .labels import to_source
 from .names import new_names
+from .values import to_source
 
 _READ_BY = ("name", "kind", "levels", "timezone", "single", "notation")
 _FROM_ERRORS = (

@@ -1,6 +1,5 @@
-"""The content of a saved tree. docs/exports.md describes it."""
+"""The content of a saved tree. schema.py has its keys, and docs/exports.md describes it."""
 
-from dataclasses import asdict
 from typing import Any, get_args
 
 import numpy as np
@@ -9,42 +8,17 @@ from ..data.notation import Notation
 from ..data.outcome import Outcome
 from ..data.variables import Kind, Variable
 from ..kernels import records
-from ..kernels.records import NONE, Arrays
+from ..kernels.records import NONE, Arrays, Records
 from ..learn.options import KINDS
 from ..model.model import Model
 from ..model.objective import Objective
 from ..model.predictor import Predictor
 from ..model.structure import Structure
+from . import schema
 from .envelope import floats, require, sealed, unsealed
 from .files import PathLike
-from .labels import from_json, to_json
 from .soundness import check_structure
-
-_TABLES = {
-    "nodes": (
-        records.NODE,
-        (
-            "id",
-            "share",
-            "gain",
-            "n_branches",
-            "missing",
-            "n_tests",
-            "criterion",
-            "method",
-            "by_hand",
-            "locked",
-            "label",
-        ),
-    ),
-    "tests": (
-        records.TEST,
-        ("agreement", "credit", "variable", "n_steps", "n_terms", "grouped", "n_codes"),
-    ),
-    "steps": (records.STEP, ("value", "branch")),
-    "terms": (records.TERM, ("coefficient", "variable")),
-}
-_NAMED = {"criterion": records.CRITERIA, "method": records.METHODS}  # Numbers could be reordered.
+from .values import from_json, to_json
 
 
 def dumps(model: Model) -> str:
@@ -55,14 +29,20 @@ def dumps(model: Model) -> str:
 def write_heading(model: Predictor) -> dict[str, Any]:
     return {
         "variables": [_write_variable(variable) for variable in model.variables],
-        "target": _fields(model.outcome),
+        "target": _write_fields(model.outcome, schema.TARGET),
         "objective": _write_objective(model.objective),
     }
 
 
 def _write_objective(objective: Objective) -> dict[str, Any]:
-    written = {name: np.asarray(value).tolist() for name, value in asdict(objective).items()}
-    return written | {"criterion": records.CRITERIA[objective.criterion]}
+    return {
+        "kind": objective.kind,
+        "criterion": records.CRITERIA[objective.criterion],
+        "costs": objective.costs.tolist(),
+        "fixed_priors": objective.fixed_priors.tolist(),
+        "data_share": objective.data_share,
+        "multipliers": objective.multipliers.tolist(),
+    }
 
 
 def write_tree(model: Model) -> dict[str, Any]:
@@ -74,36 +54,43 @@ def write_tree(model: Model) -> dict[str, Any]:
         "train": model.train.tolist(),
         "test": model.test.tolist(),
     }
-    for (name, (_, fields)), array in zip(_TABLES.items(), model.structure.arrays, strict=True):
-        tree[name] = {field: array[field].tolist() for field in fields}
+    for (name, table), array in zip(schema.TABLES.items(), model.structure.arrays, strict=True):
+        tree[name] = {key: array[field].tolist() for key, field in table.fields.items()}
     for at in np.flatnonzero(np.isinf(model.structure.arrays.steps["value"])).tolist():
         tree["steps"]["value"][at] = to_json(tree["steps"]["value"][at])
-    for field, names in _NAMED.items():
-        tree["nodes"][field] = [names[number] for number in tree["nodes"][field]]
+    for key, names in schema.NAMED_IN_NODES.items():
+        tree["nodes"][key] = [names[number] for number in tree["nodes"][key]]
     return tree
 
 
-def _fields(described: Variable | Outcome) -> dict[str, Any]:
-    return {name: to_json(getattr(described, name)) for name in described.__dataclass_fields__}
+def _write_fields(record: object, fields: dict[str, str]) -> dict[str, Any]:
+    return {key: to_json(getattr(record, field)) for key, field in fields.items()}
+
+
+def _read_fields(written: dict[str, Any], fields: dict[str, str]) -> dict[str, Any]:
+    return {fields[key]: from_json(value) for key, value in written.items()}
 
 
 def _write_variable(variable: Variable) -> dict[str, Any]:
-    notation = {name: to_json(value) for name, value in variable.notation._asdict().items()}
-    return _fields(variable) | {"notation": notation}
+    notation = _write_fields(variable.notation, schema.NOTATION)
+    return _write_fields(variable, schema.VARIABLE) | {"notation": notation}
 
 
-def _read_variable(fields: dict[str, Any]) -> Variable:
+def _read_variable(written: dict[str, Any]) -> Variable:
     """A file of version 1 has no notation and no `single`, and the defaults are right for it."""
-    notation = Notation(**_values(fields.get("notation", {})))
+    own = dict(written)
+    notation = Notation(**_read_fields(own.pop("notation", {}), schema.NOTATION))
     texts = notation.decimal, notation.symbol, notation.time_format, *notation.missing
     is_sound = all(isinstance(text, str) for text in texts) and notation.decimal in ("", ".", ",")
     require(is_sound, "a variable's notation is wrong")
-    own = _values({name: value for name, value in fields.items() if name != "notation"})
-    return Variable(**own, notation=notation)
+    return Variable(**_read_fields(own, schema.VARIABLE), notation=notation)
 
 
-def _values(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: from_json(value) for name, value in fields.items()}
+def _read_table(columns: dict[str, Any], table: schema.Table) -> Records:
+    array = np.zeros(len(columns[next(iter(table.fields))]), table.dtype)
+    for key, field in table.fields.items():
+        array[field] = np.array(columns[key], table.dtype[field]).reshape(len(array))
+    return array
 
 
 def load(path: PathLike) -> Model:
@@ -112,7 +99,7 @@ def load(path: PathLike) -> Model:
 
 def read_heading(content: dict[str, Any]) -> tuple[tuple[Variable, ...], Outcome, Objective]:
     variables = tuple(map(_read_variable, content["variables"]))
-    outcome = Outcome(**_values(content["target"]))
+    outcome = Outcome(**_read_fields(content["target"], schema.TARGET))
     k = len(outcome.classes)
     require(0 <= outcome.positive < max(k, 1), "its class of interest is unknown")
     require([each.kind in get_args(Kind) for each in variables], "a variable's kind is unknown")
@@ -136,14 +123,9 @@ def read_tree(tree: dict[str, Any], variables: tuple[Variable, ...], outcome: Ou
     objective = _read_objective(tree["objective"], len(outcome.classes))
     n = len(tree["nodes"]["id"])
     tree["steps"]["value"] = from_json(tree["steps"]["value"])
-    for field, names in _NAMED.items():
-        tree["nodes"][field] = [names.index(name) for name in tree["nodes"][field]]
-    tables = []
-    for name, (dtype, fields) in _TABLES.items():
-        tables.append(np.zeros(len(tree[name][fields[0]]), dtype))
-        for field in fields:
-            tables[-1][field] = np.array(tree[name][field], dtype[field]).reshape(len(tables[-1]))
-    arrays = Arrays(*tables)
+    for key, names in schema.NAMED_IN_NODES.items():
+        tree["nodes"][key] = [names.index(name) for name in tree["nodes"][key]]
+    arrays = Arrays(*(_read_table(tree[name], table) for name, table in schema.TABLES.items()))
     arrays.nodes["origin"] = NONE
     check_structure(arrays, variables)
     train, test = (floats(tree[on], n, objective.n_totals) for on in ("train", "test"))

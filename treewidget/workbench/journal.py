@@ -10,7 +10,6 @@ import json
 import os
 import secrets
 import zlib
-from dataclasses import fields
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
@@ -19,16 +18,24 @@ from typing import NamedTuple
 import numpy as np
 import platformdirs
 
+from ..export import schema
 from ..export.files import write_atomically
-from ..export.labels import from_json, to_json
+from ..export.values import from_json, to_json
 from ..model.structure import Structure
 from .script import Call
 from .study import Study
 
 VERSION = 1
 _MOST_FILES, _MOST_BYTES, _LARGEST_FILE = 200, 20 << 20, 2 << 20
-# The first are covered by the digest of the samples and values; the last changes no tree.
-_NOT_IN_NAME = ("test", "cv", "groups", "time", "tree", "priors", "costs", "n_jobs", "kpis")
+# A journal's name covers these options, in this order. The digest of the samples and values covers
+# the others that change a tree.
+_OPTIONS_IN_NAME = (
+    *("target", "features", "exclude", "categorical", "weights", "frequency", "positive"),
+    *("special", "random_state", "sample", "kind", "method", "criterion", "missing", "pruning"),
+    *("se_rule", "confidence", "alpha", "exhaustive", "min_samples_split", "min_samples_leaf"),
+    *("max_depth", "max_purity", "lookahead", "monotone", "min_positives", "grow"),
+)
+_VARIABLE_KEYS = {key: field for key, field in schema.VARIABLE.items() if key != "single"}
 _UNREADABLE = (
     OSError,
     ValueError,
@@ -45,6 +52,18 @@ class Earlier(NamedTuple):
     calls: tuple[Call, ...]
 
 
+class _Described(NamedTuple):
+    """A record as the digest spells it, which must not change when a field is added or renamed."""
+
+    title: str
+    record: object
+    fields: dict[str, str]
+
+    def __repr__(self) -> str:
+        parts = (f"{key}={getattr(self.record, field)!r}" for key, field in self.fields.items())
+        return f"{self.title}({', '.join(parts)})"
+
+
 def state_folder() -> Path:
     return Path(os.environ.get("TREEWIDGET_STATE_DIR") or platformdirs.user_state_dir("treewidget"))
 
@@ -54,11 +73,7 @@ class Journal:
 
     def __init__(self, study: Study, first_tree: Structure) -> None:
         self._study, self._first_tree = study, first_tree
-        options = [
-            getattr(study.options, f.name)
-            for f in fields(study.options)
-            if f.name not in _NOT_IN_NAME
-        ]
+        options = [getattr(study.options, name) for name in _OPTIONS_IN_NAME]
         shape = study.data.values.shape, [each.name for each in study.data.variables], options
         self._kind = hashlib.sha256(repr(shape).encode()).hexdigest()[:16]
         self._path = state_folder() / f"edits-{self._kind}-{secrets.token_hex(8)}.json"
@@ -73,7 +88,9 @@ class Journal:
         ]
         arrays = *data.values, data.responses, objective.multipliers, objective.costs, *samples
         sums = [zlib.crc32(np.ascontiguousarray(array).data) for array in arrays]
-        whole = sums, data.variables, data.outcome, self._first_tree.signature()
+        variables = tuple(_Described("Variable", each, _VARIABLE_KEYS) for each in data.variables)
+        target = _Described("Outcome", data.outcome, schema.TARGET)
+        whole = sums, variables, target, self._first_tree.signature()
         return hashlib.sha256(repr(whole).encode()).hexdigest()
 
     def write(self, calls: tuple[Call, ...]) -> bool:

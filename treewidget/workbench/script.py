@@ -10,7 +10,7 @@ import pandas as pd
 from ..data.frames import is_table
 from ..data.partitions import aligned
 from ..errors import DataError
-from ..export.labels import to_source
+from ..export.values import to_source
 
 _LONGEST_LIST = 100_000
 _POSITIONAL = ("node", "variable", "leaves", "text")
