@@ -1,4 +1,4 @@
-"""Figures as text, with enough digits to tell them apart. js/src/format.ts has the same rules."""
+"""Figures as text, with enough digits to tell them apart. The browser has js/src/format.ts."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -37,7 +37,9 @@ def percent(rate: float, decimals: int = 0) -> str:
 def signed(value: float) -> str:
     """A change in a score."""
     return (
-        _NONE if math.isnan(value) else format(value, "+.2g" if 0 < abs(value) < 1e-3 else "+.3f")
+        _NONE
+        if math.isnan(value)
+        else format(value, "+.2g" if 1e-9 < abs(value) < 1e-3 else "+.3f")
     )
 
 

@@ -1,5 +1,5 @@
-// Numbers and names as they are shown, with enough digits to tell them apart. treewidget/digits.py
-// has the same rules. The locale is fixed, to match how cutoffs are typed.
+// Numbers and names as they are shown, with enough digits to tell them apart. Python has
+// treewidget/digits.py. The locale is fixed, to match how cutoffs are typed.
 type Figure = number | null | undefined;
 type Writer = (value: Figure) => string;
 

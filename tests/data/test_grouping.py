@@ -164,3 +164,28 @@ def test_groups_and_time_in_setup():
     assert (settings["groups"], settings["time"]) == (None, None)
     ask(explorer, "configure", settings=settings | {"groups": 2, "time": 0})
     assert explorer.script() == "explorer.configure(groups='c', time='a')\n"
+
+
+def test_copies_that_cannot_be_kept_together_are_counted():
+    frame = pd.concat([noise(600)] * 3).assign(g=np.random.default_rng(1).integers(60, size=1800))
+    assert "test rows repeat a training row" in TreeExplorer(frame, "y", groups="g").notices[0]
+
+
+def test_a_notice_names_only_the_places_where_groups_stay_together():
+    frame = customers().rename(columns={"c": "patient"}).assign(fold=np.arange(800) // 160)
+    said = " ".join(TreeExplorer(frame, "y", cv="fold").notices)
+    assert "stay together in the test share." in said and "are in different folds" in said
+    said = " ".join(TreeExplorer(frame, "y", time="fold").notices)
+    assert "stay together in the folds." in said and "have the same 'patient'" in said
+
+
+def test_many_fold_labels_stay_whole_beside_other_groups():
+    frame = noise(1500).assign(batch=np.arange(1500) // 10, g=np.arange(1500) % 7)
+    explorer = TreeExplorer(frame, "y", cv="batch", groups="g", test=None)
+    assert_together(explorer, frame["batch"])
+
+
+def test_a_few_addresses_are_private_too():
+    frame = noise(600).assign(agent=[f"agent{i % 6}@example.com" for i in range(600)])
+    explorer = TreeExplorer(frame.assign(y=np.arange(600) % 6 < 3), "y")
+    assert "agent" not in set(explorer.importance()["variable"])

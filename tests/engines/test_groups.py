@@ -73,3 +73,14 @@ def test_a_segment_of_a_fractional_tree_counts_what_its_sql_selects(opened):
     explorer = TreeExplorer(opened(pa.Table.from_pandas(frame)), "y", method="c45", sample=2000)
     shown = ask(explorer, "selection", share=0.9, profits=[0, 0])["result"]["totals"]["rows"][0]
     assert shown[1] == len(collected(explorer.best_leaves(0.9).rows())) > 0
+
+
+@in_duckdb
+def test_copies_in_different_groups_are_counted_and_not_said_to_stay_together(opened):
+    frame = visits(1500)[["patient", "x", "amount", "w", "y"]]
+    frame = pd.concat([frame, frame[:400].assign(patient=frame["patient"] + 400)])
+    explorer = TreeExplorer(
+        opened(pa.Table.from_pandas(frame, preserve_index=False)), "y", sample=1500
+    )
+    said = " ".join(explorer.notices)
+    assert "test rows repeat a training row" in said and "copies" not in said

@@ -12,15 +12,19 @@ from ..kernels.records import Floats, Ints
 
 Hashes = NDArray[np.uint64]
 
-_LOOKED_AT = 1000
+_SAMPLE_ROWS = 1000
 _FEWEST_COPIES = 10
-_LEAST_SHARE = 0.05  # Of the rows of some class. Fewer copies hardly move a figure.
+_LEAST_SHARE = 0.1  # Of the rows of some class. Fewer copies hardly move a figure.
 _BEYOND_CHANCE = 10
 _N_ANCHORS = 4
 _FEWEST_JOINED = 50  # Distinct records, where only some of the columns repeat.
-_IN_A_BAND = 20_000
-_FINE = 0.01  # The chance that two rows agree, in a column of many values.
+_HASH_SAMPLE_ROWS = 20_000
+_RARE_AGREEMENT = 0.01  # The chance that two rows agree, in a column of many values.
 _MOST_PAIRS = 500
+_NEARLY = 0.8  # One figure is nearly another if it reaches this share of it.
+_LEAST_EXCESS = 0.2  # Of the pairs that agree in a joined column, beyond those of chance.
+_FEWEST_JOINED_COLUMNS = 4  # With the target.
+_COPIES_PER_OTHER_TARGET = 50  # A join repeats the target too, so it must hardly ever differ.
 
 
 class Copies(NamedTuple):
@@ -63,7 +67,7 @@ def count_repeated(columns: Sequence[Floats], train: Ints, test: Ints) -> int:
     n_repeated = int(np.isin(hashes[test], hashes[train]).sum())
     if n_repeated < max(0.01 * len(test), 2):
         return 0
-    return n_repeated * _are_beyond_chance(columns, hashes, chances, len(hashes), True)
+    return n_repeated if _are_beyond_chance(columns, hashes, chances, len(hashes), True) else 0
 
 
 def row_hashes(columns: Sequence[Floats]) -> Hashes:
@@ -91,7 +95,7 @@ def _mixed(bits: Hashes, salt: int) -> Hashes:
 def _chances_to_agree(columns: Sequence[Floats]) -> Floats:
     """By column: the chance that two rows have the same value."""
     n = len(columns[0])
-    rows = np.random.default_rng(0).choice(n, min(n, _LOOKED_AT), replace=False)
+    rows = np.random.default_rng(0).choice(n, min(n, _SAMPLE_ROWS), replace=False)
     ordered = np.sort(np.nan_to_num([column[rows] for column in columns], nan=-np.inf), axis=1)
     places = np.arange(len(rows))
     is_new = np.column_stack([np.ones(len(ordered), np.bool_), ordered[:, 1:] != ordered[:, :-1]])
@@ -105,7 +109,9 @@ def _sets_of_columns(columns: Sequence[Floats], chances: Floats) -> Iterator[lis
     Rows that agree in two columns of many values show which other columns agree along with them.
     """
     finest = np.argsort(chances[:-1], kind="stable")[: 2 * _N_ANCHORS]
-    found = ((columns[at], _repeating_rows(columns[at], chances[at] < _FINE)) for at in finest)
+    found = (
+        (columns[at], _repeating_rows(columns[at], chances[at] < _RARE_AGREEMENT)) for at in finest
+    )
     repeating = [(column, rows) for column, rows in found if len(rows)]
     if len(repeating) == len(finest):
         yield list(range(len(columns)))
@@ -120,22 +126,22 @@ def _sets_of_columns(columns: Sequence[Floats], chances: Floats) -> Iterator[lis
         first, second = first[alike][::every], second[alike][::every]
         agreeing = _agree(*(np.array([each[at] for each in columns]) for at in (first, second)))
         beyond = (agreeing.mean(axis=1) - chances) / np.maximum(1 - chances, 1e-9)
-        shared = np.flatnonzero(beyond >= max(0.8 * beyond[-1], 0.2)).tolist()
-        has_target = len(shared) > 3 and shared[-1] == len(columns) - 1
+        shared = np.flatnonzero(beyond >= max(_NEARLY * beyond[-1], _LEAST_EXCESS)).tolist()
+        has_target = len(shared) >= _FEWEST_JOINED_COLUMNS and shared[-1] == len(columns) - 1
         # After a join the target agrees as often as the other columns of its record.
-        if has_target and beyond[-1] >= 0.8 * beyond[shared[:-1]].min() and shared not in tried:
+        if has_target and beyond[-1] >= _NEARLY * beyond[shared[:-1]].min() and shared not in tried:
             tried.append(shared)
             yield shared
 
 
 def _could_be_a_join(shared: Sequence[Floats], hashes: Hashes, n_columns: int) -> bool:
-    """Else the target is merely a formula of some columns, whose values repeat by nature."""
+    """Whether a join explains the repeats. It does not if one column determines the target."""
     n_records = len(pd.unique(hashes))
     if 2 * len(shared) <= n_columns + 1 and 2 * n_records > len(hashes):
         return False  # Neither most of the columns repeat, nor most of the rows.
     for column in shared[:-1]:
         n_values = len(pd.unique(column))
-        is_coarse = n_values < 0.8 * n_records
+        is_coarse = n_values < _NEARLY * n_records
         if is_coarse and len(pd.unique(row_hashes([column, shared[-1]]))) == n_values:
             return False
     return True
@@ -146,25 +152,27 @@ def _agree(first: Floats, second: Floats) -> NDArray[np.bool_]:
 
 
 def _rows_to_judge(columns: Sequence[Floats], chances: Floats) -> Ints:
-    """Of a long table, those with certain values in its finest columns. Copies stay together."""
+    """Sample a long table by a hash of its columns of most values, which keeps copies together."""
     finest = np.argsort(chances, kind="stable")
-    n_needed = 1 + np.count_nonzero(np.cumprod(chances[finest]) >= _FINE)
-    if len(columns[0]) <= 2 * _IN_A_BAND or 2 * n_needed > len(columns):
+    n_needed = 1 + np.count_nonzero(np.cumprod(chances[finest]) >= _RARE_AGREEMENT)
+    if len(columns[0]) <= 2 * _HASH_SAMPLE_ROWS or 2 * n_needed > len(columns):
         return np.arange(len(columns[0]))
-    return _in_band(row_hashes([columns[at] for at in finest[:n_needed]]))
+    return _hash_sample(row_hashes([columns[at] for at in finest[:n_needed]]))
 
 
-def _in_band(values: Floats | Hashes) -> Ints:
-    """All of a short column's rows. Of a long one's, all that have certain values."""
-    if len(values) <= 2 * _IN_A_BAND:
+def _hash_sample(values: Floats | Hashes) -> Ints:
+    """Sample a long column by a hash of its values, so that equal values are sampled together."""
+    if len(values) <= 2 * _HASH_SAMPLE_ROWS:
         return np.arange(len(values))
     scattered = values.view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    return np.flatnonzero(scattered < np.uint64(2**64 * _IN_A_BAND // len(values)))
+    return np.flatnonzero(scattered < np.uint64(2**64 * _HASH_SAMPLE_ROWS // len(values)))
 
 
-def _repeating_rows(values: Floats, is_fine: bool) -> Ints:
+def _repeating_rows(values: Floats, has_many_values: bool) -> Ints:
     """Some rows whose value another row has. In a column of few values, any rows will do."""
-    rows = (_in_band(values) if is_fine else np.arange(len(values)))[: 2 * _IN_A_BAND]
+    rows = (_hash_sample(values) if has_many_values else np.arange(len(values)))[
+        : 2 * _HASH_SAMPLE_ROWS
+    ]
     return np.asarray(rows[pd.Series(values[rows]).duplicated(keep=False).to_numpy()])
 
 
@@ -174,7 +182,7 @@ def _are_many(hashes: Hashes, labels: Ints, sampled_share: float) -> bool:
     if len(repeated) < _FEWEST_COPIES:
         return False
     in_class = np.bincount(labels, np.isin(hashes, repeated))
-    is_much = in_class >= _LEAST_SHARE * 2 * sampled_share * np.bincount(labels)
+    is_much = in_class >= _LEAST_SHARE * sampled_share * np.bincount(labels)
     return bool(np.any(is_much & (in_class >= _FEWEST_COPIES)))
 
 
@@ -192,8 +200,8 @@ def _are_beyond_chance(
         others = np.sort(distinct - _hashes(columns[at][firsts], at))
         n_near = np.count_nonzero(others[1:] == others[:-1])
         odds = min(chances[at] / max(1 - chances[at], 1e-9), 1)
-        # A join repeats the target with the rest, so there it must hardly ever differ.
-        weight = _BEYOND_CHANCE * odds if is_whole or at < len(columns) - 1 else 50
+        is_joined_target = not is_whole and at == len(columns) - 1
+        weight = _COPIES_PER_OTHER_TARGET if is_joined_target else _BEYOND_CHANCE * odds
         if n_near * weight > n_repeated:
             return False
     return True

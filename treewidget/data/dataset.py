@@ -51,7 +51,8 @@ class Grouping(NamedTuple):
 
     columns: tuple[Hashable, ...]  # Those in which a group's rows are alike.
     codes: Ints  # By row.
-    safeguard: Safeguard | None  # None if it was asked for.
+    subject: str  # Such as "Copies", to begin a sentence about those rows.
+    reason: str = ""  # Why they were grouped unasked. Empty if the user asked for it.
 
 
 @dataclass(frozen=True, eq=False)

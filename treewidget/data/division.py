@@ -7,9 +7,19 @@ import numpy as np
 import pandas as pd
 
 from ..kernels.records import Floats, Ints
+from .copies import count_repeated
 from .dataset import DataOptions, Grouping, Safeguard
 from .expecting import refuse_unread
-from .grouping import given_grouping, identifiers_grouping, overlaps, with_copies, with_test_table
+from .grouping import (
+    are_divided,
+    copies_grouping,
+    count_shared,
+    given_grouping,
+    grouping_safeguard,
+    identifiers_grouping,
+    with_copies,
+    with_test_table,
+)
 from .identifiers import Identifier
 from .partitions import is_share, latest_rows, read_partitions
 from .sampling import Sample
@@ -41,6 +51,7 @@ class Divider:
         self._tables, self._options = tables, options
         self._everything, self._labels = everything, labels
         self._sampled_share = len(frame) / (n_whole or len(frame))
+        self._is_in_engine = n_whole is not None
         self._notices: list[str] = []
 
         self._grouping = given_grouping(frame, options)
@@ -69,20 +80,50 @@ class Divider:
 
     def finished(self, partitions: Partitions, encoded: Mapping[Hashable, Floats]) -> Division:
         """Divided again if the `encoded` predictors and target show copies."""
-        n = len(self._tables[0])
-        if self._options.groups is not False:
-            own = {name: column[:n] for name, column in encoded.items()}
-            found = with_copies(self._grouping, own, self._labels[:n], self._sampled_share)
-            if found is not self._grouping:
-                self._grouping = found
-                partitions = self.partitions()
-
+        copies = self._copies(encoded)
+        if copies is not None:
+            self._grouping = with_copies(self._grouping, copies, self._is_in_engine)
+            partitions = self.partitions()
         grouping, (train, test, folds) = self._grouping, partitions
         if grouping is not None and self._tables[1:]:
             grouping = with_test_table(grouping, self._tables)
-        has_effect = bool(folds) or self._is_drawn
-        safeguards = [grouping.safeguard] if grouping and grouping.safeguard and has_effect else []
+
+        n_repeated = 0
+        if not self._is_drawn and len(test):
+            n_repeated = count_repeated(list(encoded.values()), train.rows, test.rows)
+        elif copies is not None and not self._tables[1:]:
+            n_repeated = count_shared(copies.codes, train, test)
+        if n_repeated:
+            self._notices.append(
+                f"{n_repeated:,} of the {len(test):,} test rows repeat a training row, so the test "
+                "figures are too good."
+            )
+        if grouping is None:
+            return Division(partitions, None, [], self._notices)
+
+        places = []
+        if self._is_drawn:
+            places.append("the test share")
+        elif len(grouping.columns) == 1 and (n_shared := count_shared(grouping.codes, train, test)):
+            self._notices.append(
+                f"{n_shared:,} of the {len(test):,} test rows have the same "
+                f"{grouping.columns[0]!r} as a training row, so the test figures may be too good "
+                "for new groups."
+            )
+        if np.ndim(self._cv) and are_divided(grouping.codes, folds):
+            self._notices.append(
+                f"{grouping.subject} are in different folds of cv, so cross-validation may choose "
+                "too large a tree."
+            )
+        elif folds:
+            places.append("the folds")
+        safeguards = [grouping_safeguard(grouping, places)] if grouping.reason and places else []
         notices = [*self._notices, *(each.notice for each in safeguards)]
-        if len(test) and not self._is_drawn:
-            notices += overlaps(grouping, list(encoded.values()), train, test)
         return Division(partitions, grouping, safeguards, notices)
+
+    def _copies(self, encoded: Mapping[Hashable, Floats]) -> Grouping | None:
+        if self._options.groups is False:
+            return None
+        n, groups = len(self._tables[0]), None if self._grouping is None else self._grouping.codes
+        own = {name: column[:n] for name, column in encoded.items()}
+        return copies_grouping(groups, own, self._labels[:n], self._sampled_share)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..errors import DataError, counted_rows
 from ..kernels.records import Floats, Ints
-from .copies import count_repeated, find_copies
+from .copies import find_copies
 from .dataset import DataOptions, Grouping, Safeguard
 from .encoding import factorize
 from .identifiers import Identifier, find_identifier
@@ -32,7 +32,7 @@ def set_aside(
     options: DataOptions,
     known: Mapping[Hashable, Any],
 ) -> list[Identifier]:
-    """Those of the identifiers that are not to be predictors, although `names` may have them."""
+    """The identifiers to leave out: those that the user did not ask for as predictors."""
     asked_for = {*(options.features or ()), *known}
     asked_for |= set(options.categorical or ()).intersection(names)
     is_only = len(names) == 1
@@ -68,14 +68,14 @@ def given_grouping(frame: pd.DataFrame, options: DataOptions) -> Grouping | None
         codes = _numbered(factorize(frame[options.groups])[0])
         if not codes.max():
             raise DataError(f"The groups column {options.groups!r} has only one value.")
-        return Grouping((options.groups,), codes, None)
+        return Grouping((options.groups,), codes, _sharing(repr(options.groups)))
     if isinstance(options.cv, str) or np.ndim(options.cv):
         column = frame[options.cv] if isinstance(options.cv, str) else options.cv
         codes = _numbered(factorize(per_row(frame.index, column, "cv"))[0])
         if MANY_FOLD_LABELS <= codes.max() < len(codes) - 1:
             columns = (options.cv,) if isinstance(options.cv, str) else ()
-            subject = repr(options.cv) if columns else "fold label"
-            return Grouping(columns, codes, _together(subject, "It has many labels"))
+            subject = _sharing(repr(options.cv) if columns else "fold label")
+            return Grouping(columns, codes, subject, "There are many fold labels.")
     return None
 
 
@@ -85,53 +85,51 @@ def identifiers_grouping(identifiers: list[Identifier]) -> Grouping | None:
     if not repeating:
         return None
     chosen, codes = min(repeating, key=lambda pair: (not pair[0].is_subject, pair[1].max()))
-    safeguard = _together(repr(chosen.name), "It is an identifier that repeats")
-    return Grouping((chosen.name,), _numbered(codes), safeguard)
+    reason = f"{chosen.name!r} is an identifier that repeats."
+    return Grouping((chosen.name,), _numbered(codes), _sharing(repr(chosen.name)), reason)
 
 
-def _together(subject: str, reason: str) -> Safeguard:
+def _sharing(what: str) -> str:
+    return f"Rows with the same {what}"
+
+
+def grouping_safeguard(grouping: Grouping, places: list[str]) -> Safeguard:
+    """`places` are those in which the groups do stay together, such as "the folds"."""
     return Safeguard(
-        f"Rows with the same {subject} stay together in the test share and the folds. {reason}. "
+        f"{grouping.reason} {grouping.subject} stay together in {' and '.join(places)}. "
         "Pass groups=False to divide them.",
-        f"Rows with the same {subject} stay together",
+        f"{grouping.subject} stay together",
         "Divide them",
         {"groups": False},
     )
 
 
-def with_copies(
-    grouping: Grouping | None,
-    columns: Mapping[Hashable, Floats],
-    labels: Ints,
-    sampled_share: float,
+def copies_grouping(
+    groups: Ints | None, columns: Mapping[Hashable, Floats], labels: Ints, sampled_share: float
 ) -> Grouping | None:
     """`columns` are the predictors and then the target."""
-    groups = None if grouping is None else grouping.codes
     copies = find_copies(list(columns.values()), labels, groups, sampled_share)
     if copies is None:
-        return grouping
-    codes = np.asarray(pd.factorize(copies.hashes)[0], np.int64)
+        return None
+    names, codes = list(columns), np.asarray(pd.factorize(copies.hashes)[0], np.int64)
     n_copies = counted_rows(len(codes) - codes.max() - 1)
-    but = "" if len(copies.columns) == len(columns) else " in the target and most other columns"
-    notice = (
-        f"{n_copies} repeat other rows{but}, which is more than chance explains. Copies stay "
-        "together in the test share and the folds."
-    )
-    brief = f"Copies stay together ({n_copies})"
+    where = "" if len(copies.columns) == len(names) else " in the target and most other columns"
+    reason = f"{n_copies} repeat other rows{where}, which is more than chance explains."
+    return Grouping(tuple(names[at] for at in copies.columns), codes, "Copies", reason)
+
+
+def with_copies(grouping: Grouping | None, copies: Grouping, is_in_engine: bool) -> Grouping:
+    """Groups that keep the copies together too, unless that cannot be done."""
     if grouping is None:
-        names = list(columns)
-        notice += " Pass groups=False to divide them."
-        safeguard = Safeguard(notice, brief, "Divide them", {"groups": False})
-        return Grouping(tuple(names[at] for at in copies.columns), codes, safeguard)
-    joined = _joined(grouping.codes, codes)
-    if np.bincount(joined).max() > len(joined) / 2:  # Then next to nothing could be held out.
+        return copies
+    codes, columns = _joined(grouping.codes, copies.codes), grouping.columns
+    if codes.max() == copies.codes.max():  # Each group lies within one set of copies.
+        columns = copies.columns
+    elif is_in_engine or np.bincount(codes).max() > len(codes) / 2:
+        # An engine groups by columns alone, and one huge group would leave nothing to hold out.
         return grouping
-    own = grouping.safeguard
-    notice = f"{own.notice} {notice}" if own else notice
-    brief = f"{own.brief}, as do copies" if own else brief
-    return Grouping(
-        grouping.columns, joined, Safeguard(notice, brief, "Divide them", {"groups": False})
-    )
+    reason = f"{grouping.reason} {copies.reason}".strip()
+    return Grouping(columns, codes, f"{grouping.subject}, and copies,", reason)
 
 
 def _numbered(codes: Ints) -> Ints:
@@ -150,7 +148,7 @@ def _joined(first: Ints, second: Ints) -> Ints:
 
 
 def with_test_table(grouping: Grouping, tables: list[pd.DataFrame]) -> Grouping:
-    """With a group for each row of the second table too: its own, unless a column says which."""
+    """Extend the groups to the test table. A row joins the group with its value, or forms one."""
     codes, (first, second) = grouping.codes, tables
     added = np.full(len(second), -1)
     if len(grouping.columns) == 1 and (name := grouping.columns[0]) in second.columns:
@@ -162,21 +160,14 @@ def with_test_table(grouping: Grouping, tables: list[pd.DataFrame]) -> Grouping:
     return grouping._replace(codes=_numbered(np.append(codes, added)))
 
 
-def overlaps(
-    grouping: Grouping | None, columns: Sequence[Floats], train: Sample, test: Sample
-) -> list[str]:
-    """Notices for test rows that were not drawn here, and so may not be new to the tree."""
-    notices = []
-    if n_repeated := count_repeated(columns, train.rows, test.rows):
-        notices.append(
-            f"{n_repeated:,} of the {len(test):,} test rows repeat a training row, so the test "
-            "figures are too good."
-        )
-    if grouping is not None and len(grouping.columns) == 1:
-        n_shared = int(np.isin(grouping.codes[test.rows], grouping.codes[train.rows]).sum())
-        if n_shared:
-            notices.append(
-                f"{n_shared:,} of the {len(test):,} test rows have the same "
-                f"{grouping.columns[0]!r} as a training row, so the test says less of new ones."
-            )
-    return notices
+def count_shared(codes: Ints, train: Sample, test: Sample) -> int:
+    """How many test rows are in the same group as a training row."""
+    return int(np.isin(codes[test.rows], codes[train.rows]).sum())
+
+
+def are_divided(codes: Ints, folds: Sequence[Sample]) -> bool:
+    """Whether some group has rows in more than one fold."""
+    fold_of = np.empty(codes.max() + 1, np.int64)
+    for number, fold in enumerate(folds):
+        fold_of[codes[fold.rows]] = number
+    return any(np.any(fold_of[codes[fold.rows]] != number) for number, fold in enumerate(folds))

@@ -75,7 +75,7 @@ class _Name(NamedTuple):
     is_measure: bool
 
 
-def has_telling_name(name: Hashable) -> bool:
+def is_named_like_identifier(name: Hashable) -> bool:
     said = _read_name(name)
     return said.is_subject or said.is_key
 
@@ -170,17 +170,17 @@ def _among_labels(
         n_seen = glance.nunique()
     except TypeError:  # Lists are refused later, if the column is used.
         return None
-    if n_seen < _FEWEST_NAMED:
-        return None
     texts = sample_of(glance, 50)
     are_addresses = _mostly(_EMAIL, texts)
+    if n_seen < _FEWEST_NAMED:  # Too few to hold out as groups, but addresses are still private.
+        return Identifier(column.name, None, True, is_private=True) if are_addresses else None
     are_keys = n_seen >= _FEWEST_UNNAMED and not name.is_category and _mostly(_UUID, texts)
     if are_addresses or are_keys:
         return _identifier(column, _codes(column), True)._replace(is_private=True)
     is_telling = name.is_subject or name.is_key or name.is_counter
     if is_telling and (found := _by_name(column, name)):
         return found._replace(is_private=found.groups is None)
-    # So many distinct values would be seen, at the least, if each had few rows.
+    # Stop if the sample has fewer distinct values than a column of few rows for each would show.
     n_looked_at = glance.count()
     n_levels = len(column) * n_looked_at / len(glance) / _MOST_ROWS_EACH
     if n_seen < max(_FEWEST_UNNAMED, -0.7 * n_levels * np.expm1(-n_looked_at / n_levels)):

@@ -34,7 +34,7 @@ class Latest(NamedTuple):
 
 
 def latest_rows(column: pd.Series, test: Any, everything: Sample) -> Latest | None:
-    """As near to the share as rows of one time can stay together. A row with no time trains."""
+    """As near to the test share as ties allow. Rows with no time are training rows."""
     variable, times = read_variable(column, False, Notation())
     if variable.kind not in ("number", "date"):
         raise DataError(
@@ -112,12 +112,16 @@ def _folds(
         if not isinstance(cv, numbers.Integral) or int(cv) < 2:
             raise OptionError(f"cv must be 2 folds or more, fold labels or None, not {cv!r}.")
         return deal_folds(train, labels, groups, int(cv), random)
-    codes = factorize(per_row(index, cv, "cv"))[0][train.rows]
+    fold_labels = factorize(per_row(index, cv, "cv"))[0]
+    codes = fold_labels[train.rows]
     distinct = np.unique(codes)
     if distinct[0] < 0 or len(distinct) < 2:
         raise OptionError("cv must give every training row a fold label, and have two or more.")
     if groups is not None and len(distinct) > _MOST_FOLDS_OF_GROUPS:
-        return deal_folds(train, labels, groups, 10, random)
+        # The groups are dealt if each label lies within one, as when they came from the labels.
+        n_pairs = len(pd.unique(codes * (groups.max() + 1) + groups[train.rows]))
+        units = groups if n_pairs == len(distinct) else fold_labels
+        return deal_folds(train, labels, units, 10, random)
     return [train.where(codes == code) for code in distinct]
 
 

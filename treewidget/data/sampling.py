@@ -55,7 +55,7 @@ NO_ROWS = Sample(np.zeros(0, np.int64), np.zeros(0), np.zeros(0))
 def hold_out(
     sample: Sample, labels: Ints, groups: Ints | None, share: float, random: np.random.Generator
 ) -> Sample:
-    """A share of each class, or of the groups that it prevails in. Each keeps some for training."""
+    """A share of each class, by rows or by whole groups. Each class keeps some for training."""
     if groups is not None:
         own, places, is_last = _shuffled_groups(sample, labels, groups, random)
         is_held = (places < share) & ~is_last

@@ -12,7 +12,7 @@ import pandas as pd
 from ..data.dataset import Dataset
 from ..data.encoding import factorize
 from ..data.frames import as_frame
-from ..data.identifiers import has_telling_name
+from ..data.identifiers import is_named_like_identifier
 from ..data.partitions import latest_rows
 from ..data.reading import read_dataset, read_sizes
 from ..data.roles import expected_of_test
@@ -258,7 +258,7 @@ def _wanted_columns(table: LargeTable, options: Options) -> set[Any]:
     needed = {options.target, *_as_list(options.kpis), *(r for r in roles if isinstance(r, str))}
     if options.groups is None:  # An identifier that is left out may still say who a row is about.
         usable = (name for name in table.columns if table.rows.types[name] != "unusable")
-        needed |= set(filter(has_telling_name, usable))
+        needed |= set(filter(is_named_like_identifier, usable))
     unused = set(options.exclude or ()) - needed - set(options.features or ())
     wanted = set(table.columns if options.features is None else options.features) | needed
     return (wanted | set(options.categorical or ())) - unused

@@ -275,7 +275,7 @@ def _fold_labels(cv: Any, frame: pd.DataFrame, y: Any, groups: Any) -> Any:
         if is_repeated or len(labels[train]) + len(labels[held]) != len(frame):
             raise DataError(
                 "cv must hold out each row once, and train on all the others, as KFold and "
-                "GroupKFold do. Repeated, shuffled and time-series splits cannot be pooled."
+                "GroupKFold do. RepeatedKFold, ShuffleSplit and TimeSeriesSplit do not."
             )
         labels[held] = fold
     return labels

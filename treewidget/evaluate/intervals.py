@@ -81,8 +81,8 @@ def intervals(
         effective, variance = sums.w**2 / sums.ww, _variance_of_mean(sums)
         if not model.outcome.classes:
             degrees = np.where(sums.n_units > 1, np.maximum(effective - 1, 1), np.nan)
-            reach = stdtrit(degrees, 0.975) * np.sqrt(variance)
-            return totals[:, MEAN] - reach, totals[:, MEAN] + reach
+            half_width = stdtrit(degrees, 0.975) * np.sqrt(variance)
+            return totals[:, MEAN] - half_width, totals[:, MEAN] + half_width
 
         rates, quantile = totals[:, CLASSES + k] / totals[:, WEIGHT], ndtri(0.975)
         if is_grouped or _weights_go_with_class(sums):
@@ -115,5 +115,5 @@ def _weights_go_with_class(sums: UnitSums) -> bool:
 
 def _wilson(rates: Floats, n: Floats, z: Floats) -> tuple[Floats, Floats]:
     middle = (rates + z * z / 2 / n) / (1 + z * z / n)
-    reach = z * np.sqrt(rates * (1 - rates) / n + (z / 2 / n) ** 2) / (1 + z * z / n)
-    return np.clip(middle - reach, 0, rates), np.clip(middle + reach, rates, 1)
+    half_width = z * np.sqrt(rates * (1 - rates) / n + (z / 2 / n) ** 2) / (1 + z * z / n)
+    return np.clip(middle - half_width, 0, rates), np.clip(middle + half_width, rates, 1)

@@ -19,12 +19,12 @@ def price_table(mine: Model, other: Model, data: Dataset, judge: Objective) -> p
     first, second = (_figures(model, data, test, judge) for model in (mine, other))
     for name in first:
         change = first[name][0] - second[name][0]
-        reach = _reach(first[name][1] - second[name][1], data, test)
-        rows[name] = change, change - reach, change + reach
+        half_width = _half_width(first[name][1] - second[name][1], data, test)
+        rows[name] = change, change - half_width, change + half_width
     return pd.DataFrame.from_dict(rows, orient="index", columns=["change", "low", "high"])
 
 
-def _reach(parts: Floats, data: Dataset, test: Sample) -> float:
+def _half_width(parts: Floats, data: Dataset, test: Sample) -> float:
     """Half of the interval. The rows of a group err together, so their parts add up first."""
     from scipy.special import stdtrit  # Slow to import, and the first tree does without.
 

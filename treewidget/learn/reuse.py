@@ -11,7 +11,7 @@ import numpy as np
 from ..kernels.records import CASES, CLASSES, WEIGHT, Floats
 from ..model.model import Model
 
-_LEVEL = 0.005  # How often fresh rows are taken for the tree's own.
+_LEVEL = 0.005  # The significance level of each comparison.
 _CLEARLY_LESS = 0.75  # Of the distance that chance gives. Small counts make the test itself rough.
 
 
@@ -19,7 +19,7 @@ def was_fitted_on_test_rows(tree: Any, counted: Model, is_drawn: bool) -> bool:
     """`counted` is the tree on this data, whose test rows were drawn at random or else given."""
     if counted.n_leaves == 1 or not counted.has_test:
         return False
-    for own, own_test, train, test in _ways_to_count(tree, counted):
+    for own, own_test, train, test in _count_tables(tree, counted):
         if _are_equal(own, train):
             return False
         if _are_equal(own + own_test, train + test) or _are_too_near(own, test):
@@ -31,8 +31,8 @@ def was_fitted_on_test_rows(tree: Any, counted: Model, is_drawn: bool) -> bool:
     return False
 
 
-def _ways_to_count(tree: Any, counted: Model) -> list[tuple[Floats, ...]]:
-    """By leaf, and by class too if no weights hide that: its own train and test, and those here."""
+def _count_tables(tree: Any, counted: Model) -> list[tuple[Floats, ...]]:
+    """The leaves' train and test counts at fitting and on this data, by class too if unweighted."""
     leaves, classes = counted.structure.leaves, counted.outcome.classes
     if isinstance(tree, Model):
         own, own_test = tree.train[leaves], tree.test[leaves]
@@ -44,11 +44,11 @@ def _ways_to_count(tree: Any, counted: Model) -> list[tuple[Floats, ...]]:
         own[:, CASES], own[:, WEIGHT] = fitted.n_node_samples[ids], weights
         own[:, CLASSES:], own_test = fitted.value[ids, 0] * weights[:, None], 0 * own
     tables = own, own_test, counted.train[leaves], counted.test[leaves]
-    ways = [tuple(table[:, [CASES]] for table in tables)]
+    found = [tuple(table[:, [CASES]] for table in tables)]
     is_unweighted = all(np.allclose(table[:, CASES], table[:, WEIGHT]) for table in tables)
     if classes and tuple(own_classes) == classes and is_unweighted:
-        ways.insert(0, tuple(table[:, CLASSES:] for table in tables))
-    return ways
+        found.insert(0, tuple(table[:, CLASSES:] for table in tables))
+    return found
 
 
 def _are_equal(first: Floats, second: Floats) -> bool:

@@ -153,7 +153,7 @@ def _chosen_predictors(study: Study, form: Settings, names: list[Any]) -> dict[s
     before = set(setup_form(study, None, None, None)["settings"]["predictors"])
     excluded = set(study.options.exclude or ())
     if study.options.features is None and all(names[at] in excluded for at in ticked - before):
-        # A column that only its job keeps from being a predictor is one again once it is free.
+        # The groups and time columns are not excluded, so they are predictors again once freed.
         jobs = {form["groups"], form["time"]}
         return {"exclude": [name for at, name in enumerate(names) if at not in ticked | jobs]}
     return {"features": [names[at] for at in sorted(ticked - taken)], "exclude": None}
