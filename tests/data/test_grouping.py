@@ -155,7 +155,8 @@ def test_a_split_on_a_date_offers_an_out_of_time_test():
     assert explorer.view["safeguards"][0]["action"] == "Test on the latest rows"
     ask(explorer, "safeguard", which=0)
     assert explorer.metrics().at["rmse", "test"] > 3 * flattering
-    assert explorer.nodes()["variable"][0] == "day" and explorer.view["safeguards"] == []
+    assert explorer.nodes()["variable"][0] == "day"
+    assert [each["action"] for each in explorer.view["safeguards"]] == ["Draw them at random"]
 
 
 def test_groups_and_time_in_setup():
@@ -189,3 +190,12 @@ def test_a_few_addresses_are_private_too():
     frame = noise(600).assign(agent=[f"agent{i % 6}@example.com" for i in range(600)])
     explorer = TreeExplorer(frame.assign(y=np.arange(600) % 6 < 3), "y")
     assert "agent" not in set(explorer.importance()["variable"])
+
+
+@pytest.mark.parametrize("n", [1000, 3000, 60_000])
+def test_an_oversampled_class_is_found_in_a_narrow_table(n):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"age": random.integers(18, 80, n), "y": random.random(n) < 0.03})
+    frame = frame.assign(pay=random.normal(50, 9, n).round(2), area=random.choice(list("NSEW"), n))
+    frame = pd.concat([frame, frame[frame["y"]].sample(n, replace=True, random_state=0)])
+    assert_together(TreeExplorer(frame, "y", grow=False), list(map(str, frame.to_numpy().tolist())))

@@ -38,6 +38,12 @@ def with_column(name, values, **options):
         ("patient_id", PERSON),
         ("Subject", [f"S{n % 12}" for n in range(N)]),
         ("contact", [f"p{n}@example.org" for n in PERSON]),
+        ("contact", [f"+4471997{n:04}" for n in PERSON]),
+        ("login", [f"p{n}@example.org" if n % 5 < 2 else "none" for n in PERSON]),
+        ("customer_id", [f"C{n}" if n % 4 else "GUEST" for n in PERSON]),
+        ("plan_member_id", PERSON),
+        ("customer_id_x", PERSON),
+        ("card_number", 4 * 10**15 + 7 * PERSON),
     ],
 )
 def test_an_identifier_is_no_predictor_unless_it_is_named(name, values):
@@ -60,6 +66,9 @@ def test_an_identifier_is_no_predictor_unless_it_is_named(name, values):
         ("paid", RANDOM.integers(100, size=N)),
         ("store_id", RANDOM.integers(40, size=N)),
         ("customer_age", RANDOM.integers(18, 80, size=N)),
+        ("company", [f"firm {n % 10}" for n in range(3000)]),
+        ("email", RANDOM.integers(12, size=N)),
+        ("tariff_id", RANDOM.integers(99, size=N)),
         ("child", RANDOM.poisson(3, N)),
         ("subject", RANDOM.choice(["maths", "art", "music"], N)),
         ("postcode", [f"AB{n} 1CD" for n in PERSON]),
@@ -123,3 +132,8 @@ def test_one_click_takes_each_back():
     ask(explorer, "safeguard", which=0)
     assert predictors(explorer) == {"patient", "x"} and explorer.view["safeguards"] == []
     assert explorer.script().count("configure") == 2
+
+
+def test_a_repeating_identifier_that_is_a_predictor_is_said_to_flatter():
+    explorer = with_column("patient_id", PERSON, features=["patient_id", "x"])
+    assert "do not hold for new values" in explorer.notices[0]

@@ -21,6 +21,7 @@ _FEWEST_JOINED = 50  # Distinct records, where only some of the columns repeat.
 _HASH_SAMPLE_ROWS = 20_000
 _RARE_AGREEMENT = 0.01  # The chance that two rows agree, in a column of many values.
 _MOST_PAIRS = 500
+_OVERSAMPLING = 1.8  # Times as many copies of a row as the largest class has.
 _NEARLY = 0.8  # One figure is nearly another if it reaches this share of it.
 _LEAST_EXCESS = 0.2  # Of the pairs that agree in a joined column, beyond those of chance.
 _FEWEST_JOINED_COLUMNS = 4  # With the target.
@@ -37,8 +38,9 @@ def find_copies(
 ) -> Copies | None:
     """The target is the last column. Copies within one of the `groups` are together already."""
     chances = _chances_to_agree(columns)
-    if len(columns) < 2 or len(labels) * chances.prod() > 1:
-        return None  # So few kinds of row are possible that they must repeat.
+    must_repeat = len(labels) * chances.prod() > 1  # So few kinds of row are possible.
+    if len(columns) < 2 or (must_repeat and not labels.any()):
+        return None
     for chosen in _sets_of_columns(columns, chances):
         own = [columns[at] for at in chosen]
         rows = _rows_to_judge(own, chances[chosen])
@@ -49,6 +51,10 @@ def find_copies(
             firsts = np.unique(keys, return_index=True)[1]
             rows, hashes, part = rows[firsts], hashes[firsts], [column[firsts] for column in part]
         is_whole = len(chosen) == len(columns)
+        if is_whole and _is_a_class_oversampled(hashes, labels[rows]):
+            return Copies(chosen, row_hashes(own))
+        if must_repeat:
+            return None
         if (
             _are_many(hashes, labels[rows], sampled_share)
             and (is_whole or _could_be_a_join(part, hashes, len(columns)))
@@ -174,6 +180,20 @@ def _repeating_rows(values: Floats, has_many_values: bool) -> Ints:
         : 2 * _HASH_SAMPLE_ROWS
     ]
     return np.asarray(rows[pd.Series(values[rows]).duplicated(keep=False).to_numpy()])
+
+
+def _is_a_class_oversampled(hashes: Hashes, labels: Ints) -> bool:
+    """Whether a class has few distinct rows, which repeat far more than the other classes' do."""
+    rows = _hash_sample(hashes)
+    _, firsts, sizes = np.unique(hashes[rows], return_index=True, return_counts=True)
+    classes = labels[rows[firsts]]
+    n_distinct = np.bincount(classes)
+    is_largest = classes == n_distinct.argmax()
+    are_rare = (n_distinct >= _FEWEST_COPIES) & (2 * n_distinct <= n_distinct.max())
+    return any(
+        np.quantile(sizes[classes == k], 0.25) >= _OVERSAMPLING * sizes[is_largest].mean()
+        for k in np.flatnonzero(are_rare)
+    )
 
 
 def _are_many(hashes: Hashes, labels: Ints, sampled_share: float) -> bool:

@@ -53,6 +53,7 @@ class Divider:
         self._sampled_share = len(frame) / (n_whole or len(frame))
         self._is_in_engine = n_whole is not None
         self._notices: list[str] = []
+        self._in_sample = "In the sample, " if self._sampled_share < 1 else ""
 
         self._grouping = given_grouping(frame, options)
         if self._grouping is None and options.groups is None:
@@ -95,8 +96,8 @@ class Divider:
             n_repeated = count_shared(copies.codes, train, test)
         if n_repeated:
             self._notices.append(
-                f"{n_repeated:,} of the {len(test):,} test rows repeat a training row, so the test "
-                "figures are too good."
+                f"{self._in_sample}{n_repeated:,} of the {len(test):,} test rows repeat a training "
+                "row, so the test figures are too good."
             )
         if grouping is None:
             return Division(partitions, None, [], self._notices)
@@ -106,7 +107,7 @@ class Divider:
             places.append("the test share")
         elif len(grouping.columns) == 1 and (n_shared := count_shared(grouping.codes, train, test)):
             self._notices.append(
-                f"{n_shared:,} of the {len(test):,} test rows have the same "
+                f"{self._in_sample}{n_shared:,} of the {len(test):,} test rows have the same "
                 f"{grouping.columns[0]!r} as a training row, so the test figures may be too good "
                 "for new groups."
             )
@@ -126,4 +127,5 @@ class Divider:
             return None
         n, groups = len(self._tables[0]), None if self._grouping is None else self._grouping.codes
         own = {name: column[:n] for name, column in encoded.items()}
-        return copies_grouping(groups, own, self._labels[:n], self._sampled_share)
+        found = copies_grouping(groups, own, self._labels[:n], self._sampled_share)
+        return found and found._replace(reason=self._in_sample + found.reason)

@@ -21,8 +21,8 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_KEYS = _words("id ids uid uuid guid pid ident identifier seqn hid ssn mrn iban cusip isbn")
-_SUFFIXES = _words("no nr num number code key name ref")
+_KEYS = _words("id ids uid uuid guid pid ident identifier seqn hid ssn mrn iban cusip isbn msisdn")
+_SUFFIXES = _words("no nr num number code key name ref hash")
 _COUNTERS = _words(
     "rownames rowname rownum row index idx unnamed obs observation record serial seq case no nr key"
 )
@@ -30,8 +30,10 @@ _SUBJECTS = _words(
     "subject subj patient person participant respondent individual volunteer customer cust client "
     "account acct user member employee worker student pupil child kid infant mother mom household "
     "hh family borrower applicant policyholder player speaker email mail phone telephone mobile "
-    "passport resp respond firm company animal rat mouse dog cow pig chick litter"
+    "passport resp respond firm company animal rat mouse dog cow pig chick litter "
+    "subscriber device card visitor donor buyer driver voter cardholder"
 )
+_CONTACTS = _words("email mail phone telephone mobile")
 _RECORDS = _words(
     "policy loan order invoice claim contract transaction ticket application case doc"
 )
@@ -39,7 +41,8 @@ _NAMES = _words("name names surname firstname lastname fullname username")
 _CATEGORIES = _words(
     "zip zipcode postcode postal post plz fips tract city town county district region area state "
     "country neighborhood neighbourhood store shop branch product item sku brand category type "
-    "class group segment channel campaign industry occupation diagnosis plan model"
+    "class group segment channel campaign industry occupation diagnosis plan model "
+    "tariff merchant vendor status reason source department office route zone"
 )
 _MEASURES = _words(
     "year yr years age rank ranking amount price income salary balance cost size dose score weight "
@@ -47,6 +50,7 @@ _MEASURES = _words(
 )
 _ENDS_LIKE_ID = re.compile(r"([aeou]|ac|b|lip|rap|val|sol|cov|hum|gr|br|rig|v|sk|nk)id$")
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
+_PHONE = re.compile(r"\+\d[\d ()-]{8,}\d|\(?\d{3}\)?[ -]\d{3}-\d{4}")
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 
 _FEWEST_NAMED = 8  # Distinct values of a column whose name tells.
@@ -56,6 +60,9 @@ _FEWEST_SHUFFLED = 100  # Of one that is out of order, as ranks also are.
 _FEWEST_UNNAMED = 50  # Among fewer, values that all differ may be no more than bad luck.
 _MOST_ROWS_EACH = 20  # On average, where only the values tell.
 _LARGEST_SHARE = 0.2  # No one person has more of the rows.
+_FEW_SUBJECTS, _MOST_ROWS_OF_FEW = 16, 100  # Fewer values, of more rows each, are a category.
+_PLACEHOLDER_TIMES = 20  # A value with so many times the rows of any other stands for "none".
+_LEAST_PHONE_NUMBER = 1e6
 _NEARLY_ALL = 0.9
 _LOOKED_AT, _FIRST_VALUES = 2000, 40
 
@@ -73,6 +80,7 @@ class _Name(NamedTuple):
     is_counter: bool
     is_category: bool
     is_measure: bool
+    is_contact: bool  # Such as "email", which in small numbers is a count.
 
 
 def is_named_like_identifier(name: Hashable) -> bool:
@@ -103,6 +111,8 @@ def _among_numbers(
     values = as_numbers(column)
     if not np.all((np.floor(values) == values) | np.isnan(values)):
         return None
+    if name.is_contact and not np.any(values >= _LEAST_PHONE_NUMBER):
+        return None
     if is_named:
         return _by_name(column, name)
     if _numbers_the_rows(values, name, n_whole):
@@ -114,10 +124,12 @@ def _among_numbers(
 def _read_name(name: Hashable) -> _Name:
     text = str(name[-1] if isinstance(name, tuple) and name and name[-1] else name)
     words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", text)] or [""]
+    if len(words) > 1 and words[-1] in ("x", "y"):  # pandas adds these in a merge.
+        words.pop()
     words[-1:] = _parts(words[-1])
     *before, last = words
     owner = before[-1] if before and last in _KEYS | _SUFFIXES else None
-    is_category = bool(_CATEGORIES.intersection(words))
+    is_category = bool(_CATEGORIES.intersection(words)) and owner not in _SUBJECTS
     is_alone = not before or before in (["e"], ["first"], ["last"], ["full"])
     is_subject = owner in _SUBJECTS or (is_alone and last in _SUBJECTS | _KEYS)
     is_key = (
@@ -132,7 +144,8 @@ def _read_name(name: Hashable) -> _Name:
     )
     # People call a predictor x, while X is what R calls a file's row names.
     is_measure = (bool(_MEASURES.intersection(words)) and not is_key) or text == "x"
-    return _Name(is_subject, is_key, is_counter or owner in _COUNTERS, is_category, is_measure)
+    is_counter = is_counter or owner in _COUNTERS
+    return _Name(is_subject, is_key, is_counter, is_category, is_measure, last in _CONTACTS)
 
 
 def _parts(word: str) -> list[str]:
@@ -167,11 +180,11 @@ def _among_labels(
     column: pd.Series, glance: pd.Series, name: _Name, responses: Floats
 ) -> Identifier | None:
     try:
-        n_seen = glance.nunique()
+        seen = glance.dropna().drop_duplicates()
     except TypeError:  # Lists are refused later, if the column is used.
         return None
-    texts = sample_of(glance, 50)
-    are_addresses = _mostly(_EMAIL, texts)
+    n_seen, texts = len(seen), sample_of(seen, 50)
+    are_addresses = _mostly(_EMAIL, texts) or _mostly(_PHONE, texts)
     if n_seen < _FEWEST_NAMED:  # Too few to hold out as groups, but addresses are still private.
         return Identifier(column.name, None, True, is_private=True) if are_addresses else None
     are_keys = n_seen >= _FEWEST_UNNAMED and not name.is_category and _mostly(_UUID, texts)
@@ -202,7 +215,9 @@ def _by_name(column: pd.Series, name: _Name) -> Identifier | None:
         return None
     if name.is_subject and not name.is_category:
         # Counts of children, or school subjects, are few and far from evenly spread.
-        is_found = len(sizes) >= _FEWEST_UNNAMED or sizes.std() <= 0.6 * sizes.mean()
+        is_even = sizes.std() <= 0.6 * sizes.mean()
+        is_category = len(sizes) < _FEW_SUBJECTS and sizes.mean() > _MOST_ROWS_OF_FEW
+        is_found = len(sizes) >= _FEWEST_UNNAMED or (is_even and not is_category)
     elif name.is_key and not name.is_category:
         is_found = sizes.mean() <= _MOST_ROWS_EACH and len(sizes) >= 2 * _FEWEST_NAMED
     else:
@@ -240,7 +255,16 @@ def _mostly(pattern: re.Pattern[str], texts: list[str]) -> bool:
 
 
 def _codes(column: pd.Series) -> Ints:
-    return np.asarray(pd.factorize(column)[0], np.int64)
+    """Each row's value as a number. A placeholder among many values, such as GUEST, is missing."""
+    codes = np.asarray(pd.factorize(column)[0], np.int64)
+    sizes = np.bincount(codes + 1)[1:]
+    if (
+        len(sizes) > _FEWEST_UNNAMED
+        and sizes.max() >= _PLACEHOLDER_TIMES * np.partition(sizes, -2)[-2]
+    ):
+        commonest = sizes.argmax()
+        return np.where(codes == commonest, -1, codes - (codes > commonest))
+    return codes
 
 
 def _identifier(column: pd.Series, codes: Ints, is_subject: bool) -> Identifier:

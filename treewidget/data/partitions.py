@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..errors import DataError, OptionError, some
+from ..digits import percent
+from ..errors import DataError, OptionError
 from ..kernels.records import Bools, Ints
 from .encoding import factorize
 from .notation import Notation
@@ -26,11 +27,15 @@ class Latest(NamedTuple):
     variable: Variable
     first: float
     mask: Bools
+    share: float  # Ties can take it far from the share that was asked for.
 
     @property
     def notice(self) -> str:
         first = self.variable.format_cutoff(self.first)
-        return f"The test rows are the latest: those with {self.variable.name!r} from {first} on."
+        return (
+            f"The test rows are the latest {percent(self.share)}: those with "
+            f"{self.variable.name!r} from {first} on."
+        )
 
 
 def latest_rows(column: pd.Series, test: Any, everything: Sample) -> Latest | None:
@@ -38,8 +43,8 @@ def latest_rows(column: pd.Series, test: Any, everything: Sample) -> Latest | No
     variable, times = read_variable(column, False, Notation())
     if variable.kind not in ("number", "date"):
         raise DataError(
-            f"The time column {column.name!r} must hold dates or numbers, but it holds values "
-            f"such as {some(column.dropna().head(3))}. Convert it with pd.to_datetime."
+            f"The time column {column.name!r} must hold dates or numbers. If it has dates "
+            "as text, convert it with pd.to_datetime."
         )
     if test is None:
         return None
@@ -50,8 +55,10 @@ def latest_rows(column: pd.Series, test: Any, everything: Sample) -> Latest | No
     if len(distinct) < 2:
         raise DataError(f"The time column {column.name!r} needs two different values or more.")
     n_from = np.cumsum(np.bincount(places, dated.cases)[::-1])[::-1]
-    first = distinct[1 + np.argmin(np.abs(n_from[1:] - test * everything.cases.sum()))]
-    return Latest(variable, float(first), times >= first)
+    shares = n_from / everything.cases.sum()
+    start = 1 + np.argmin(np.abs(shares[1:] - test))
+    first = float(distinct[start])
+    return Latest(variable, first, times >= first, float(shares[start]))
 
 
 def read_partitions(

@@ -57,12 +57,18 @@ def read_dataset(
     n_whole = None if expansions is None else float(expansions[:n].sum())
     names = predictor_names(frame, options, roles, known)
     free = [name for name in frame.columns if name not in roles]
-    identifiers = find_identifiers(frame, free, responses[:n], n_whole or n)
-    identifiers = set_aside(identifiers, names, options, known)
+    found = find_identifiers(frame, free, responses[:n], n_whole or n)
+    identifiers = set_aside(found, names, options, known)
     dropped = [each.name for each in identifiers if each.name in names]
     names = [name for name in names if name not in dropped]
     safeguards = [identifier_safeguard(frame, name, names) for name in dropped]
     notices += [each.notice for each in safeguards]
+    notices += [
+        f"The predictor {each.name!r} is an identifier that repeats, so the test figures do not "
+        "hold for new values of it."
+        for each in found
+        if each.name in names and each.groups is not None and options.test is not None
+    ]
 
     # Copies are rare, so the rows are divided while the predictors that would show them are read.
     divider = Divider(tables, options, roles, identifiers, everything, labels, n_whole)

@@ -66,7 +66,15 @@ def _box(model: Model, card: Card, n_hidden: int, decimals: int | None, rate_dec
     parts = [
         f'<rect width="{_WIDTH}" height="{_HEIGHT}" rx="8" fill="#fff" stroke="{_LINE}"/>',
         _text(card["edge"], _WIDTH / 2, -7, 28, "middle", _INK),
-        _text(card["prediction"], 9, 18, 11, "start", _INK, ' font-weight="600" font-size="13"'),
+        _text(
+            card["prediction"],
+            9,
+            18,
+            11 if note else 22,
+            "start",
+            _INK,
+            ' font-weight="600" font-size="13"',
+        ),
         _text(note, _WIDTH - 9, 18, 13, "end", _FAINT),
         _text(f"#{card['id']}", 9, _HEIGHT - 8, 8, "start", _FAINT),
         _text(

@@ -6,14 +6,27 @@ from ..workbench.state import State
 
 
 def safeguards_of(state: State) -> list[Safeguard]:
-    return [*state.study.data.safeguards, *_out_of_time_offer(state)]
+    return [*state.study.data.safeguards, *_on_the_test_rows(state)]
+
+
+def _on_the_test_rows(state: State) -> list[Safeguard]:
+    options = state.study.options
+    if not (is_share(options.test) and state.model.has_test):
+        return []
+    if options.time is not None:
+        brief = f"The test rows are the latest by {options.time!r}"
+        found = [Safeguard("", brief, "Draw them at random", {"time": None})]
+    else:
+        found = _out_of_time_offer(state)
+    if options.tree is not None:  # Its counts do not show every overlap.
+        brief = "The test holds only if the given tree was not fitted on these rows"
+        found.append(Safeguard("", brief, "Use no test", {"test": None}))
+    return found
 
 
 def _out_of_time_offer(state: State) -> list[Safeguard]:
     """Random test rows lie between the training dates, which says little of later ones."""
-    model, options = state.model, state.study.options
-    if options.time is not None or not (is_share(options.test) and model.has_test):
-        return []
+    model = state.model
     tests, splits = model.structure.arrays.tests, ~model.structure.is_leaf
     used = dict.fromkeys(tests["variable"][model.structure.nodes["first_test"][splits]].tolist())
     dates = [
