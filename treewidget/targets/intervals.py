@@ -1,0 +1,77 @@
+"""The formulas of 95% intervals for rates and means. docs/methods.md explains them.
+
+The independent *units* of a leaf are its cases, or its groups if rows are grouped. Everything
+follows from a few sums over those units, which an engine can give as well.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..kernels.records import Floats
+
+_CLEARLY = 3  # Standard errors, by which a class's mean weight must differ from the others'.
+
+
+class UnitSums(NamedTuple):
+    """By leaf. W is a unit's weight, and S its weighted sum of the class or the centred target."""
+
+    n_units: Floats
+    n_hits: Floats  # The cases of the class, without their weights.
+    w: Floats
+    ww: Floats
+    www: Floats
+    s: Floats
+    sw: Floats
+    ss: Floats
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def interval_of_mean(means: Floats, sums: UnitSums) -> tuple[Floats, Floats]:
+    from scipy.special import stdtrit  # Slow to import, and the first tree does without.
+
+    effective = sums.w**2 / sums.ww
+    degrees = np.where(sums.n_units > 1, np.maximum(effective - 1, 1), np.nan)
+    half_width = stdtrit(degrees, 0.975) * np.sqrt(_variance_of_mean(sums))
+    return means - half_width, means + half_width
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def interval_of_rate(
+    rates: Floats, cases: Floats, sums: UnitSums, is_grouped: bool
+) -> tuple[Floats, Floats]:
+    from scipy.special import ndtri, stdtrit  # Slow to import, and the first tree does without.
+
+    effective, quantile = sums.w**2 / sums.ww, ndtri(0.975)
+    if is_grouped or _weights_go_with_class(sums):
+        # The size of a simple sample that would vary as much. A pure leaf cannot show it.
+        is_mixed = (rates > 0) & (rates < 1) & (sums.n_units > 1)
+        matching = rates * (1 - rates) / _variance_of_mean(sums) * effective / (effective - 1)
+        matching = np.fmin(matching, cases) if is_grouped else matching
+        effective = np.where(is_mixed, matching, effective)
+        quantile = np.where(is_mixed, stdtrit(sums.n_units - 1, 0.975), quantile)
+    return _wilson(rates, effective, quantile)
+
+
+def _variance_of_mean(sums: UnitSums) -> Floats:
+    """The sandwich estimate, scaled so that it is unbiased if the units vary alike."""
+    mean = sums.s / sums.w
+    squares = np.maximum(sums.ss - 2 * mean * sums.sw + mean**2 * sums.ww, 0) / sums.w**2
+    second, third = sums.ww / sums.w**2, sums.www / sums.w**3
+    return np.asarray(squares * second / (second - 2 * third + second**2))
+
+
+def _weights_go_with_class(sums: UnitSums) -> bool:
+    """As after sampling by class. Otherwise the weights alone give a steadier effective size."""
+    n, n_hits, weight, squares, of_hits = (
+        np.nansum(each) for each in (sums.n_units, sums.n_hits, sums.w, sums.ww, sums.s)
+    )
+    variance = (squares / n - (weight / n) ** 2) * n_hits * (1 - n_hits / n)
+    excess = of_hits - n_hits * weight / n
+    return bool(excess**2 > _CLEARLY**2 * variance and abs(excess) > 1e-9 * weight)
+
+
+def _wilson(rates: Floats, n: Floats, z: Floats) -> tuple[Floats, Floats]:
+    middle = (rates + z * z / 2 / n) / (1 + z * z / n)
+    half_width = z * np.sqrt(rates * (1 - rates) / n + (z / 2 / n) ** 2) / (1 + z * z / n)
+    return np.clip(middle - half_width, 0, rates), np.clip(middle + half_width, rates, 1)

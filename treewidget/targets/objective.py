@@ -1,0 +1,238 @@
+"""What every kind of target supplies.
+
+*Totals* have a row for each node. Their first two columns are the cases and the weight, and only
+the kind knows the rest. *Estimates* have a row for each node or case: its class probabilities, or
+its predicted value. `k` is the position of a class, and is 0 where there are none.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, NamedTuple, Self
+
+from numpy.typing import NDArray
+
+from ..data.dataset import Dataset
+from ..data.outcome import Outcome
+from ..data.sampling import Sample
+from ..errors import OptionError
+from ..kernels import records
+from ..kernels.records import Bools, Floats, Ints
+from .intervals import UnitSums
+from .priors import PriorsAndCosts
+
+# A figure, and each row's part in its error. Parts of the same rows subtract, which pairs them.
+Figure = tuple[float, Floats]
+
+
+def ratio_figure(above: Floats, below: Floats, weights: Floats) -> Figure:
+    """The ratio of two weighted sums over the same rows."""
+    whole = float((below * weights).sum()) or math.nan
+    ratio = float((above * weights).sum()) / whole
+    return ratio, weights * (above - ratio * below) / whole
+
+
+class Summary(NamedTuple):
+    """What a node's card says of its training or test cases."""
+
+    right: float | None  # The share that is predicted rightly.
+    rate: float  # That of the class of interest, or the mean or median.
+    spread: float | None
+
+
+class Words(NamedTuple):
+    """How the tabs name and write a kind's figures."""
+
+    subject: str  # As in "For regression, method must be ...".
+    rate: str
+    rate_format: Literal["percent", "number"]
+    sum_format: Literal["count", "number"]
+    answer_format: Literal["text", "number"]
+    performance_tab: str
+    lift_headings: tuple[str, str, str, str]  # The sum, the rate, its share, the cumulative share.
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Objective(PriorsAndCosts, ABC):
+    """A target, with the criterion, priors and costs by which a tree of it is judged."""
+
+    outcome: Outcome
+    kind: str
+
+    criteria: ClassVar[tuple[str, ...]]
+    methods: ClassVar[Mapping[str, str]]  # Those that it allows, each with its usual criterion.
+    metric_names: ClassVar[tuple[str, ...]]
+    row_metric_names: ClassVar[tuple[str, ...]] = ()  # Those that a leaf's totals cannot give.
+    drift_metric_names: ClassVar[tuple[str, ...]]  # Those that `evaluate` gives for new data.
+    score_name: ClassVar[str]  # The one metric that sums a tree up.
+    words: ClassVar[Words]
+
+    @property
+    def by_median(self) -> bool:
+        return self.criterion == records.ABSOLUTE_ERROR
+
+    @property
+    def neutral(self) -> Self:
+        """With the data's priors and equal costs."""
+        return self
+
+    def require_classes(self, purpose: str) -> None:
+        raise OptionError(f"{purpose} needs classes, but this is a {self.kind} tree.")
+
+    # --- From rows to totals.
+
+    @property
+    @abstractmethod
+    def n_totals(self) -> int:
+        """How many columns the totals have."""
+
+    @abstractmethod
+    def tally(
+        self, parents: Ints, leaves: Ints, data: Dataset, sample: Sample, totals: Floats
+    ) -> None:
+        """Add a sample, whose leaves are known, to the totals of every node."""
+
+    @abstractmethod
+    def totals_of_rows(self, responses: Floats, weights: Floats) -> Floats:
+        """Totals in which each row is a node of its own."""
+
+    def completed(self, counted: Floats, sampled: Floats) -> Floats:
+        """An engine's totals, with whatever it cannot count taken from those of a sample."""
+        return counted
+
+    # --- What totals say.
+
+    def class_weights(self, totals: Floats) -> Floats:
+        """With a column for each class, and so with none if there are no classes."""
+        return totals[..., records.CLASSES : records.CLASSES + self.n_classes]
+
+    @abstractmethod
+    def sums(self, totals: Floats, k: int) -> Floats:
+        """The weighted sum of what a rate is the mean of."""
+
+    @abstractmethod
+    def rates(self, totals: Floats, k: int) -> Floats:
+        """The observed share of a class, or the mean. Priors play no part."""
+
+    @abstractmethod
+    def rates_and_variances(self, totals: Floats, root: Floats) -> tuple[Floats, Floats]:
+        """A column for each rate by which nodes can differ, and the variance of one case."""
+
+    @abstractmethod
+    def are_pure(self, totals: Floats) -> Bools:
+        """Whether all of a node's cases have one response."""
+
+    @abstractmethod
+    def estimates(self, totals: Floats) -> Floats: ...
+
+    @abstractmethod
+    def risks(self, totals: Floats) -> Floats:
+        """Each node's summed training loss, as a leaf."""
+
+    @abstractmethod
+    def impurities(self, totals: Floats) -> Floats:
+        """Each node's summed impurity under the criterion."""
+
+    # --- What estimates say.
+
+    @property
+    def n_estimates(self) -> int:
+        return self.n_classes or 1
+
+    def probabilities(self, estimates: Floats) -> Floats:
+        """With a column for each class, and so with none if there are no classes."""
+        return estimates[..., : self.n_classes]
+
+    @abstractmethod
+    def decide(self, estimates: Floats) -> Ints:
+        """The column of the estimates that each prediction rests on."""
+
+    @abstractmethod
+    def answers(self, estimates: Floats) -> NDArray[Any]:
+        """The predictions, encoded as the responses are."""
+
+    @abstractmethod
+    def predictions(self, estimates: Floats) -> NDArray[Any]:
+        """The same, as the user's own values."""
+
+    # --- Losses and metrics.
+
+    @abstractmethod
+    def errors(self, estimates: Floats, responses: Floats) -> Floats:
+        """How far each prediction is from the truth. A wrong class is at a distance of 1."""
+
+    @abstractmethod
+    def losses(self, estimates: Floats, responses: Floats) -> Floats:
+        """Each row's loss, of which a risk is the sum. One row of estimates serves for all."""
+
+    @abstractmethod
+    def loss_table(self, totals: Floats) -> tuple[Floats, int]:
+        """The same losses by node, as the `answers` and `power` of `tally.tally_losses`."""
+
+    @abstractmethod
+    def metrics(self, estimates: Floats, totals: Floats) -> dict[str, float]:
+        """Of sets of rows, each of which gets one estimate."""
+
+    def score(self, estimates: Floats, totals: Floats) -> float:
+        return self.metrics(estimates, totals)[self.score_name]
+
+    def oob_score(self, squared_error: float, responses: Floats, weights: Floats) -> float:
+        """What scikit-learn calls the score, from the mean of the squared `errors`."""
+        return 1 - squared_error
+
+    @abstractmethod
+    def score_figure(self, estimates: Floats, responses: Floats, weights: Floats) -> Figure: ...
+
+    # --- Intervals.
+
+    @abstractmethod
+    def centre(self, root: Floats) -> float:
+        """What is taken off each row's value, so that sums of squares cancel little."""
+
+    @abstractmethod
+    def row_values(self, responses: Floats, k: int) -> Floats:
+        """What a rate is the mean of."""
+
+    @abstractmethod
+    def unit_sums(self, totals: Floats, k: int) -> UnitSums:
+        """Where every case is a unit of one weight."""
+
+    @abstractmethod
+    def intervals(
+        self, totals: Floats, sums: UnitSums, k: int, is_grouped: bool
+    ) -> tuple[Floats, Floats]:
+        """The lower and upper ends of the rates' 95% intervals."""
+
+    # --- What is shown.
+
+    @abstractmethod
+    def subject(self, k: int) -> Any:
+        """What a rate is of: a class, or the target itself."""
+
+    @property
+    @abstractmethod
+    def score_title(self) -> str: ...
+
+    @abstractmethod
+    def summary(self, totals: Floats, decided: int) -> Summary:
+        """Of one node, which must have some weight."""
+
+    @abstractmethod
+    def test_columns(self, totals: Floats, root: Floats) -> dict[str, Floats]:
+        """The rules table's figures for these nodes' test rows. They are NaN for an empty node."""
+
+    @abstractmethod
+    def cells(self, answers: NDArray[Any]) -> list[Any]:
+        """Answers or responses, for a column of the format `words.answer_format`."""
+
+    @abstractmethod
+    def answer_text(self, answer: float, decimals: int | None) -> str: ...
+
+    @abstractmethod
+    def decimals(self, root: Floats, estimates: Floats) -> tuple[int | None, int]:
+        """Those that tell the estimates apart: for numbers, if the usual do not, and for rates."""
+
+    @abstractmethod
+    def tints(self, answers: NDArray[Any], by_rank: bool = False) -> Ints:
+        """Colours, as the position of a class or as a shade from 0 to 255."""

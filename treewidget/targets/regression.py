@@ -1,0 +1,214 @@
+"""A numeric target.
+
+After the cases and the weight, its totals have the mean and the sum of squares about it. Under
+absolute error they also have the median and the sum of distances from that.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..data.dataset import Dataset
+from ..data.sampling import Sample
+from ..digits import extra_digits, number
+from ..kernels import tally
+from ..kernels.records import CASES, DISTANCES, MEAN, MEDIAN, SQUARES, WEIGHT, Bools, Floats, Ints
+from .intervals import UnitSums, interval_of_mean
+from .objective import Figure, Objective, Summary, Words, ratio_figure
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Regression(Objective):
+    kind: str = "regression"
+
+    criteria = ("squared_error", "absolute_error", "f_test")
+    methods: ClassVar[Mapping[str, str]] = {
+        "cart": "squared_error",
+        "chaid": "f_test",
+        "oblique": "squared_error",
+        "significance": "squared_error",
+    }
+    metric_names = ("rmse", "mae", "r2")
+    row_metric_names = ("mae",)
+    drift_metric_names = ("rmse",)
+    score_name = "r2"
+    words = Words(
+        subject="regression",
+        rate="mean",
+        rate_format="number",
+        sum_format="number",
+        answer_format="number",
+        performance_tab="Errors",
+        lift_headings=("Total", "Mean", "% of total", "Cum. % of total"),
+    )
+
+    # --- From rows to totals.
+
+    @property
+    def n_totals(self) -> int:
+        return (DISTANCES if self.by_median else SQUARES) + 1
+
+    def tally(
+        self, parents: Ints, leaves: Ints, data: Dataset, sample: Sample, totals: Floats
+    ) -> None:
+        responses = data.responses[sample.rows]
+        tally.tally_moments(parents, leaves, responses, sample.cases, sample.weights, totals)
+        if self.by_median:
+            order, seen = np.argsort(responses), np.zeros(len(totals))
+            tally.tally_medians(
+                parents, leaves[order], responses[order], sample.weights[order], seen, totals
+            )
+
+    def totals_of_rows(self, responses: Floats, weights: Floats) -> Floats:
+        totals = np.zeros((len(weights), self.n_totals), order="F")
+        totals[:, CASES], totals[:, WEIGHT], totals[:, MEAN] = 1, weights, responses
+        if self.by_median:
+            totals[:, MEDIAN] = responses
+        return totals
+
+    def completed(self, counted: Floats, sampled: Floats) -> Floats:
+        if not self.by_median:
+            return counted
+        totals, is_sampled = counted.copy(), sampled[..., WEIGHT] > 0
+        scale = counted[..., WEIGHT] / sampled[..., WEIGHT].clip(1e-300)
+        totals[..., MEDIAN] = np.where(is_sampled, sampled[..., MEDIAN], counted[..., MEAN])
+        totals[..., DISTANCES] = np.where(
+            is_sampled, sampled[..., DISTANCES] * scale, counted[..., DISTANCES]
+        )
+        return totals
+
+    # --- What totals say.
+
+    def sums(self, totals: Floats, k: int) -> Floats:
+        return totals[:, MEAN] * totals[:, WEIGHT]
+
+    def rates(self, totals: Floats, k: int) -> Floats:
+        return totals[:, MEAN]
+
+    def rates_and_variances(self, totals: Floats, root: Floats) -> tuple[Floats, Floats]:
+        return totals[:, [MEAN]] - root[MEAN], totals[:, [SQUARES]] / totals[:, [WEIGHT]]
+
+    def are_pure(self, totals: Floats) -> Bools:
+        return np.asarray(totals[:, SQUARES] == 0)
+
+    def estimates(self, totals: Floats) -> Floats:
+        return totals[:, MEDIAN if self.by_median else MEAN, None]
+
+    def risks(self, totals: Floats) -> Floats:
+        return totals[:, DISTANCES if self.by_median else SQUARES].copy()
+
+    def impurities(self, totals: Floats) -> Floats:
+        return self.risks(totals)
+
+    # --- What estimates say.
+
+    def decide(self, estimates: Floats) -> Ints:
+        return np.zeros(len(estimates), np.int64)
+
+    def answers(self, estimates: Floats) -> NDArray[Any]:
+        return estimates[:, 0]
+
+    def predictions(self, estimates: Floats) -> NDArray[Any]:
+        return estimates[:, 0]
+
+    # --- Losses and metrics.
+
+    @property
+    def _power(self) -> int:
+        return 1 if self.by_median else 2
+
+    def errors(self, estimates: Floats, responses: Floats) -> Floats:
+        return np.abs(responses - estimates[:, 0])
+
+    def losses(self, estimates: Floats, responses: Floats) -> Floats:
+        return np.asarray(self.errors(estimates, responses) ** self._power)
+
+    def loss_table(self, totals: Floats) -> tuple[Floats, int]:
+        return self.estimates(totals).copy(), self._power
+
+    def metrics(self, estimates: Floats, totals: Floats) -> dict[str, float]:
+        weights, means, within = totals[:, WEIGHT], totals[:, MEAN], totals[:, SQUARES].sum()
+        errors = self.errors(estimates, means)
+        # Measured from one of the means, a constant target has no variance at all.
+        shifted = means - means[weights.argmax()]
+        deviations = shifted - np.average(shifted, weights=weights)
+        unexplained = within + (weights * errors**2).sum()
+        whole = within + (weights * deviations**2).sum()
+        return {
+            "rmse": math.sqrt(unexplained / weights.sum()),
+            "mae": float(np.average(errors, weights=weights)),
+            "r2": float(1 - unexplained / whole) if whole > 0 else math.nan,
+        }
+
+    def oob_score(self, squared_error: float, responses: Floats, weights: Floats) -> float:
+        deviations = responses - np.average(responses, weights=weights)
+        return 1 - squared_error / (float(np.average(deviations**2, weights=weights)) or 1.0)
+
+    def score_figure(self, estimates: Floats, responses: Floats, weights: Floats) -> Figure:
+        spread = (responses - np.average(responses, weights=weights)) ** 2
+        unexplained, parts = ratio_figure(self.errors(estimates, responses) ** 2, spread, weights)
+        return 1 - unexplained, -parts
+
+    # --- Intervals.
+
+    def centre(self, root: Floats) -> float:
+        return float(root[MEAN])
+
+    def row_values(self, responses: Floats, k: int) -> Floats:
+        return responses
+
+    @np.errstate(invalid="ignore")
+    def unit_sums(self, totals: Floats, k: int) -> UnitSums:
+        n, zeros = totals[:, CASES], np.zeros(len(totals))
+        squares = n * totals[:, SQUARES] / totals[:, WEIGHT]
+        return UnitSums(n_units=n, n_hits=zeros, w=n, ww=n, www=n, s=zeros, sw=zeros, ss=squares)
+
+    def intervals(
+        self, totals: Floats, sums: UnitSums, k: int, is_grouped: bool
+    ) -> tuple[Floats, Floats]:
+        return interval_of_mean(totals[:, MEAN], sums)
+
+    # --- What is shown.
+
+    def subject(self, k: int) -> Any:
+        return self.outcome.name
+
+    @property
+    def score_title(self) -> str:
+        return "R²"
+
+    def summary(self, totals: Floats, decided: int) -> Summary:
+        if self.by_median:
+            return Summary(None, float(totals[MEDIAN]), float(totals[DISTANCES] / totals[WEIGHT]))
+        return Summary(None, float(totals[MEAN]), math.sqrt(totals[SQUARES] / totals[WEIGHT]))
+
+    def test_columns(self, totals: Floats, root: Floats) -> dict[str, Floats]:
+        return {"test_mean": np.where(totals[:, WEIGHT] > 0, totals[:, MEAN], np.nan)}
+
+    def cells(self, answers: NDArray[Any]) -> list[Any]:
+        return list(answers.tolist())
+
+    def answer_text(self, answer: float, decimals: int | None) -> str:
+        return number(answer, decimals)
+
+    def decimals(self, root: Floats, estimates: Floats) -> tuple[int | None, int]:
+        summary = self.summary(root, 0)
+        size, spread = abs(summary.rate), summary.spread or 0
+        if 1e-9 * size < spread < size / 100 and 1e-4 <= size < 1e12:
+            return max(1 - math.floor(math.log10(spread)), 0), 0
+        values = estimates[:, 0].tolist()
+        largest = max(map(abs, values))
+        if not 1e-4 <= largest < 1e12 or len(set(map(number, values))) == len(set(values)):
+            return None, 0
+        usual = max(3 - math.floor(math.log10(largest)), 0)
+        return usual + extra_digits(values, lambda value, n: number(value, usual + n)), 0
+
+    def tints(self, answers: NDArray[Any], by_rank: bool = False) -> Ints:
+        if by_rank:
+            return np.asarray(answers.argsort().argsort() * 255 // max(len(answers) - 1, 1))
+        shades = (answers - answers.min()) / (np.ptp(answers) or math.inf) * 255
+        return np.asarray(shades, np.int64)
