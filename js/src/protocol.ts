@@ -68,6 +68,9 @@ export interface View {
   positive: number;
   adjusted: boolean;
   by_median: boolean;
+  rate_name: string;
+  rate_format: "percent" | "number";
+  performance_tab: string;
   decimals: number | null;
   rate_decimals: number;
   ways: Array<string>;

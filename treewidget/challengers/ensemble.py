@@ -32,7 +32,7 @@ class Ensemble(Predictor):
     oob_score: float | None = None  # The share right, or R².
 
     def estimate(self, values: Floats, rows: Ints) -> Floats:
-        total = np.zeros((len(rows), max(self.objective.n_classes, 1)))
+        total = np.zeros((len(rows), self.objective.n_estimates))
         if self.method != "boosting":
             for member in self.members:
                 total += member.estimate(values, rows)
@@ -78,9 +78,7 @@ def bag(problem: Problem, recipe: Recipe, n_members: int, oob: bool, job: Job) -
 
     members, left_out = zip(*job.map(grow, range(n_members)), strict=True)
     method = "forest" if recipe.n_tried else "bagging"
-    ensemble = Ensemble(
-        data.variables, data.outcome, problem.objective, method, members, np.ones(n_members)
-    )
+    ensemble = Ensemble(data.variables, problem.objective, method, members, np.ones(n_members))
     return _with_oob(ensemble, problem, left_out, job) if oob else ensemble
 
 
@@ -102,7 +100,7 @@ def _with_oob(
 ) -> Ensemble:
     """Each row is judged by the members that did not see it."""
     data, train, objective = problem.data, problem.data.train, problem.objective
-    totals, n_judges = np.zeros((len(train), max(objective.n_classes, 1))), np.zeros(len(train))
+    totals, n_judges = np.zeros((len(train), objective.n_estimates)), np.zeros(len(train))
 
     def judge(chunk: slice) -> None:
         for member, unseen in zip(ensemble.members, left_out, strict=True):
@@ -116,14 +114,9 @@ def _with_oob(
         return ensemble
     estimates, weights = totals[judged] / n_judges[judged, None], train.weights[judged]
     actual = data.responses[train.rows[judged]]
-    if objective.n_classes:
-        error, worst = np.average(objective.decide(estimates) != actual, weights=weights), 1.0
-    else:
-        error, worst = (
-            np.average((actual - guess) ** 2, weights=weights)
-            for guess in (estimates[:, 0], np.average(actual, weights=weights))
-        )
-    return replace(ensemble, oob_error=float(error), oob_score=float(1 - error / (worst or 1.0)))
+    error = np.average(objective.errors(estimates, actual) ** 2, weights=weights)
+    score = objective.oob_score(float(error), actual, weights)
+    return replace(ensemble, oob_error=float(error), oob_score=score)
 
 
 def boost(problem: Problem, recipe: Recipe, n_members: int, rate: float, job: Job) -> Ensemble:
@@ -136,11 +129,8 @@ def boost(problem: Problem, recipe: Recipe, n_members: int, rate: float, job: Jo
     job.begin(f"Boosting {n_members} trees", n_members)
     for _ in range(n_members):
         member = grow_tree(problem, replace(train, weights=weights), objective, recipe, job, True)
-        if objective.n_classes:
-            losses = 1.0 * (_votes(member, data.values, train.rows) != actual)
-        else:
-            losses = abs(member.estimate(data.values, train.rows)[:, 0] - actual)
-            losses /= losses.max() or 1.0
+        losses = objective.errors(member.estimate(data.values, train.rows), actual)
+        losses /= losses.max() or 1.0
         error = float(np.clip(np.average(losses, weights=weights), _LEAST_ERROR, 1 - _LEAST_ERROR))
         say = rate * math.log((1 - error) / error * max(n_classes - 1, 1))
         if say > _LEAST_ERROR or not members:
@@ -150,9 +140,7 @@ def boost(problem: Problem, recipe: Recipe, n_members: int, rate: float, job: Jo
             break
         weights = weights * np.exp(say * (losses - 1))
         weights = np.maximum(weights * (first.sum() / weights.sum()), _LEAST_WEIGHT * first)
-    return Ensemble(
-        data.variables, data.outcome, problem.objective, "boosting", tuple(members), np.array(says)
-    )
+    return Ensemble(data.variables, problem.objective, "boosting", tuple(members), np.array(says))
 
 
 def _votes(member: Model, values: Floats, rows: Ints) -> Ints:

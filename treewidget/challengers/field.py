@@ -30,7 +30,7 @@ _CELLS_FOR_RISE = 15_000
 def unconstrained(problem: Problem) -> Problem:
     """The same rows, priors and costs, without the limits that keep the analyst's tree readable."""
     data, seed = problem.data, problem.recipe.seed
-    recipe = recipe_of(Options(None, random_state=seed), bool(data.outcome.classes))
+    recipe = recipe_of(Options(None, random_state=seed), type(problem.objective))
     random = np.random.default_rng(seed)
     folds = data.folds or deal_folds(data.train, data.labels, data.groups, 10, random)
     return replace(
@@ -53,7 +53,7 @@ def member_limits(method: str, problem: Problem) -> dict[str, Any]:
 def _ensemble(method: str, problem: Problem, job: Job) -> Ensemble:
     limits = member_limits(method, problem) | {"min_samples_split": 2}
     options = Options(None, random_state=problem.recipe.seed).changed(limits)
-    recipe = recipe_of(options, bool(problem.objective.n_classes))
+    recipe = recipe_of(options, type(problem.objective))
     if method == "boosting":
         return boost(problem, recipe, _N_MEMBERS, 1.0, job)
     n_tried = usual_n_tried(problem) if method == "forest" else 0

@@ -121,7 +121,6 @@ def fit_hybrid(
     scales = [_scale(problem.searched.values[at][rows]) for at in range(len(data.variables))]
     hybrid = Hybrid(
         data.variables,
-        data.outcome,
         problem.objective,
         method,
         cut_down(tree, MOST_LEAVES),

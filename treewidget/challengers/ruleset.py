@@ -12,7 +12,7 @@ from ..export.english import English
 from ..export.sql import list_to_sql
 from ..export.sql_writer import Sql
 from ..export.tables import counts, probability_columns
-from ..kernels.records import CASES, CLASSES, WEIGHT, Floats, Ints
+from ..kernels.records import CASES, WEIGHT, Floats, Ints
 from ..model.predictor import Predictor
 from ..rules.conditions import ALWAYS, Condition, count_conditions, variables_in
 from ..rules.masks import meets
@@ -35,7 +35,7 @@ class RuleSet(Predictor):
     @staticmethod
     def counted(problem: Problem, method: str, conditions: Sequence[Condition]) -> "RuleSet":
         data = problem.data
-        heading, nothing = (data.variables, data.outcome, problem.objective), np.zeros(0)
+        heading, nothing = (data.variables, problem.objective), np.zeros(0)
         rules = RuleSet(*heading, method, tuple(conditions), nothing, nothing, data.columns)
         train, test = (
             rules._totals(data.values.take(s.rows, axis=1), data.labels[s.rows], s.cases, s.weights)
@@ -49,21 +49,20 @@ class RuleSet(Predictor):
 
     def _totals(self, values: Floats, labels: Ints, cases: Floats, weights: Floats) -> Floats:
         n_classes, uncovered = self.objective.n_classes, np.ones(len(labels), np.bool_)
-        totals = np.zeros((len(self.conditions) + 2, CLASSES + n_classes))
+        totals = np.zeros((len(self.conditions) + 2, self.objective.n_totals))
         for position, condition in enumerate([*self.conditions, None, ALWAYS]):
             met = uncovered if condition is None else meets(condition, self.variables, values)
             uncovered, at = uncovered & ~met, np.flatnonzero(met)
-            totals[position, CLASSES:] = np.bincount(labels[at], weights[at], n_classes)
-            totals[position, :CLASSES] = cases[at].sum(), weights[at].sum()
+            by_class = self.objective.class_weights(totals[position])
+            by_class[:] = np.bincount(labels[at], weights[at], n_classes)
+            totals[position, [CASES, WEIGHT]] = cases[at].sum(), weights[at].sum()
         return totals
 
     @cached_property
     def estimates(self) -> Floats:
         """By rule, and last for the default. If the rules cover every row, that goes by all."""
         totals = self.train[:_ALL]
-        return self.objective.probabilities(
-            np.where(totals[:, [WEIGHT]] > 0, totals, self.train[_ALL])
-        )
+        return self.objective.estimates(np.where(totals[:, [WEIGHT]] > 0, totals, self.train[_ALL]))
 
     @property
     def used_variables(self) -> set[int]:
@@ -97,21 +96,18 @@ class RuleSet(Predictor):
         texts = [english.write(each) for each in self.conditions]
         shown = len(texts) + (not (self.metric and texts))
         with np.errstate(invalid="ignore"):
-            judge = self.objective
-            if self.test[_ALL, WEIGHT]:
-                judge = judge.fitted_to(self.test[_ALL, CLASSES:])
             columns = {
                 "number": np.arange(len(texts) + 1),
                 "rule": [*texts, "Otherwise" if texts else english.always],
                 "sql": [*map(sql.write, self.conditions), sql.write(ALWAYS)],
-                "prediction": self.predict_from(self.estimates),
+                "prediction": self.objective.predictions(self.estimates),
                 "n_conditions": [*map(count_conditions, self.conditions), 0],
                 "n_train": counts(self.train[:_ALL, CASES]),
                 "n_test": counts(self.test[:_ALL, CASES]),
                 "coverage": self.train[:_ALL, WEIGHT] / self.train[_ALL, WEIGHT],
                 "test_coverage": self.test[:_ALL, WEIGHT] / self.test[_ALL, WEIGHT],
                 **probability_columns(self, self.estimates),
-                **probability_columns(self, judge.probabilities(self.test[:_ALL]), "test_"),
+                **self.objective.test_columns(self.test[:_ALL], self.test[_ALL]),
             }
         if texts:  # Not NOT, which would leave out the rows with gaps.
             columns["sql"][-1] = (

@@ -9,7 +9,7 @@ from ..data.variables import Variable
 from ..export.envelope import floats, require
 from ..export.saved import read_heading, read_tree, write_heading, write_tree
 from ..export.values import from_json, to_json
-from ..kernels.records import CLASSES, WEIGHT
+from ..kernels.records import WEIGHT
 from ..model.model import Model
 from ..model.predictor import Predictor
 from ..rules.conditions import AnyOf, Condition, Levels, Linear, Part, Range
@@ -48,7 +48,8 @@ def write(model: Predictor) -> dict[str, Any]:
 
 def read(content: dict[str, Any]) -> Predictor:
     heading, method = read_heading(content), content["method"]
-    variables, outcome, objective = heading
+    variables, objective = heading
+    outcome = objective.outcome
     if method == "tree":
         return read_tree(content, variables, outcome)
     if method in ensemble.METHODS:
@@ -69,7 +70,7 @@ def read(content: dict[str, Any]) -> Predictor:
     require(method in ruleset.METHODS, "its method is unknown")
     conditions = tuple(_read_condition(each, variables) for each in from_json(content["rules"]))
     train, test = (
-        floats(content[on], len(conditions) + 2, CLASSES + k) for on in ("train", "test")
+        floats(content[on], len(conditions) + 2, objective.n_totals) for on in ("train", "test")
     )
     require(train[-1, WEIGHT] > 0, "it was counted on no rows")
     metric = None

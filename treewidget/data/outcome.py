@@ -1,6 +1,6 @@
 """What the target is: classes, or an amount."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
@@ -60,11 +60,6 @@ class Outcome:
                 f"The target {self.name!r} has classes that the tree does not: {some(new_levels)}."
             )
         return responses
-
-    @property
-    def judged(self) -> Sequence[int]:
-        """The classes whose AUC, each against the rest, is averaged."""
-        return [self.positive] if len(self.classes) == 2 else range(len(self.classes))
 
     def positions(self, responses: Floats) -> Ints:
         """The responses as class positions: 0 for a gap, and in regression."""

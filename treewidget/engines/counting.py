@@ -12,7 +12,7 @@ from ..evaluate.drift import Scored
 from ..export.blending import blended_estimates
 from ..export.lazy_tables import checked, prepared
 from ..export.sql import DIVIDED, leaf_of_row, look_up_leaves
-from ..kernels.records import MEAN, MEDIAN, WEIGHT, Floats, Ints
+from ..kernels.records import WEIGHT, Floats, Ints
 from ..learn.options import Options
 from ..model.model import Model
 from ..model.totals import total_up
@@ -68,15 +68,10 @@ def recount(
     )
     if (groups.keys["leaf"] == DIVIDED).any():
         return None
-    totals = _totals_of(groups, data, model)
     before = np.array([model.train, model.test])
-    if at and not np.allclose(totals[:, at, :MEDIAN], before[:, at, :MEDIAN], 1e-7, 1e-7):
+    totals = model.objective.completed(_totals_of(groups, data, model), before)
+    if at and not np.allclose(totals[:, at], before[:, at], 1e-7, 1e-7):
         return recount(populations, data, model, 0, job)  # The table has changed.
-    if model.objective.by_median:  # These stay the sample's.
-        sampled = before[:, :, WEIGHT] > 0
-        scale = totals[:, :, WEIGHT] / before[:, :, WEIGHT].clip(1e-300)
-        totals[:, :, MEDIAN] = np.where(sampled, before[:, :, MEDIAN], totals[:, :, MEAN])
-        totals[:, :, -1] = np.where(sampled, before[:, :, -1] * scale, totals[:, :, -1])
     before[:, at:end] = totals[:, at:end]
     return replace(model, train=before[0].copy(), test=before[1].copy())
 

@@ -9,7 +9,7 @@ import pandas as pd
 from ..data.lazy import Lazy
 from ..data.sampling import Sample
 from ..errors import DataError
-from ..kernels.records import MEAN, Floats
+from ..kernels.records import Floats
 from ..model.model import Model
 from ..parallel import Job
 from .population import Population
@@ -50,7 +50,7 @@ def grouped(
         found = rows.grouped(keys | {"label": population.exactly(name)}, figures).fetch(job)
         responses = model.outcome.encode_known(found["label"])
     else:
-        centre = float(model.train[0, MEAN])  # Sums of squares about it cancel little.
+        centre = model.objective.centre(model.train[0])
         distance = f"({population.number(name)} - {population.sql(()).double(centre)})"
         weighted = " * ".join(filter(None, [population.weight, distance]))
         figures |= {"moment": f"SUM({weighted})", "squares": f"SUM({weighted} * {distance})"}

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ..evaluate.intervals import UnitSums, centre_of
 from ..export.lazy_tables import prepared
 from ..export.sql import leaf_of_row
 from ..model.model import Model
 from ..parallel import Job
 from ..rules.conditions import Levels
+from ..targets.intervals import UnitSums
 from .counting import rows_in
 from .population import Population
 
@@ -26,7 +26,8 @@ def unit_sums(
         is_hit = population.sql([model.outcome.as_variable()]).write((Levels(0, frozenset([k])),))
         value = f"CASE WHEN {is_hit} THEN 1e0 ELSE 0e0 END"
     else:
-        value = f"({population.number(model.outcome.name)} - {sql.double(centre_of(model))})"
+        centre = model.objective.centre(model.train[0])
+        value = f"({population.number(model.outcome.name)} - {sql.double(centre)})"
     cases, weight = population.cases or "1e0", population.weight or "1e0"
     keys, hits = {"leaf": leaf_of_row(model, sql)}, f"{cases} * {value}"
     if population.group:

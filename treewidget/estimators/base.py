@@ -206,7 +206,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Each row's class: the most probable, or under `costs` the cheapest."""
-        return np.asarray(self._fitted.predict_from(self._estimates(X)))
+        return np.asarray(self._fitted.objective.predictions(self._estimates(X)))
 
     def predict_proba(self, X: Any) -> Floats:
         """Each row's probability of each of `classes_`."""

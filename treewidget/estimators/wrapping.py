@@ -4,7 +4,7 @@ from ..challengers.ensemble import Ensemble
 from ..challengers.field import member_limits
 from ..challengers.hybrid import Hybrid
 from ..challengers.ruleset import RuleSet
-from ..learn.stakes import stakes_of
+from ..learn.priors import options_of
 from ..model.predictor import Predictor
 from ..workbench.study import Study
 from .base import Estimator
@@ -23,7 +23,7 @@ def estimator_of(model: Predictor, study: Study) -> Estimator:
     given |= {"categorical": options.categorical, "positive": options.positive}
     given |= {
         "features": [each.name for each in variables],
-        "priors": stakes_of(model).get("priors", "data"),
+        "priors": options_of(model).get("priors", "data"),
     }
     estimator: Estimator
     if isinstance(model, Ensemble):

@@ -10,10 +10,11 @@ import pandas as pd
 
 from ..data.dataset import Dataset
 from ..digits import number
-from ..kernels.records import MEAN, WEIGHT, Floats
+from ..kernels.records import WEIGHT, Floats
 from ..model.model import Model
+from ..targets.roc import roc_curve
 from .lift import baseline, gains_table
-from .metrics import groups_of, roc_curve
+from .metrics import groups_of
 from .segments import profit_table
 
 Figure = dict[str, Any]
@@ -119,8 +120,8 @@ def overlaid_gains(curves: Mapping[str, dict[str, Any]], on: str) -> Figure:
 def roc_figure(model: Model, data: Dataset, k: int, most: int | None = None) -> Figure:
     traces = []
     for on in samples_of(model):
-        estimates, weights = groups_of(model, data, on)
-        if curve := roc_curve(estimates, weights, k):
+        estimates, totals = groups_of(model, data, on)
+        if curve := roc_curve(estimates, model.objective.class_weights(totals), k):
             kept = _evenly(len(curve[0]), most)
             trace = _trace(curve[0][kept], curve[1][kept]) | _style(on)
             traces.append(trace | {"hovertemplate": "%{y:.3~p} true, %{x:.3~p} false"})
@@ -135,7 +136,8 @@ def calibration_figure(model: Model, most: int | None = None) -> Figure:
         totals, leaves = model.totals(on), model.structure.leaves
         leaves = leaves[totals[leaves, WEIGHT] > 0]
         leaves = leaves[np.argsort(predicted[leaves])][_evenly(len(leaves), most)]
-        trace = _trace(predicted[leaves], totals[leaves, MEAN]) | _style(on) | {"mode": "markers"}
+        actual = model.objective.rates(totals[leaves], 0)
+        trace = _trace(predicted[leaves], actual) | _style(on) | {"mode": "markers"}
         hover = "Leaf %{customdata}<br>predicted %{x:,.7~g}, actual %{y:,.7~g}"
         traces.append(
             trace | {"customdata": model.structure.ids[leaves].tolist(), "hovertemplate": hover}
@@ -146,7 +148,7 @@ def calibration_figure(model: Model, most: int | None = None) -> Figure:
 
 
 def _subject(model: Model, k: int) -> str:
-    return plain(model.outcome.classes[k] if model.outcome.classes else model.outcome.name)
+    return plain(model.objective.subject(k))
 
 
 def _evenly(n: int, most: int | None) -> Any:

@@ -14,11 +14,10 @@ from ..data.new_data import read_columns, to_score
 from ..data.reading import read_sizes
 from ..data.variables import Variable, in_order
 from ..errors import DataError, OptionError, suggest
-from ..kernels.records import CASES, CLASSES, MEAN, WEIGHT, Floats, Ints
+from ..kernels.records import CASES, WEIGHT, Floats, Ints
 from ..model import scoring
 from ..model.model import Model
 from ..model.routing import route
-from .metrics import separation
 
 _MOST_ROWS = 5_000_000
 
@@ -67,12 +66,7 @@ def check_by(by: Any, columns: Collection[Hashable]) -> None:
 def _in_training(model: Model, known: Dataset) -> tuple[Floats, Floats, Floats]:
     if known.is_sample:
         totals, k = model.train[model.structure.leaves], model.outcome.positive
-        with np.errstate(invalid="ignore"):
-            rates = (
-                totals[:, CLASSES + k] / totals[:, WEIGHT]
-                if known.outcome.classes
-                else totals[:, MEAN]
-            )
+        rates = model.objective.rates(totals, k)
         return totals[:, CASES], totals[:, WEIGHT] / model.train[0, WEIGHT], rates
     train = known.train
     leaves = route(model.structure, known.values, train.rows)
@@ -168,15 +162,7 @@ def _scores(
     if not known.any():
         return {}
     estimates, weights, responses = estimates[known], weights[known], responses[known]
-    scores = {"rate": float(np.average(model.outcome.hits(responses), weights=weights))}
-    if not model.outcome.classes:
-        return scores | {
-            "rmse": float(np.average((responses - estimates[:, 0]) ** 2, weights=weights) ** 0.5)
-        }
-    by_class = weights[:, None] * (responses[:, None] == np.arange(estimates.shape[1]))
-    scores["auc"], scores["ks"] = separation(model, estimates, by_class)
-    return scores | {
-        "accuracy": float(
-            np.average(model.objective.decide(estimates) == responses, weights=weights)
-        )
-    }
+    objective = model.objective
+    metrics = objective.metrics(estimates, objective.totals_of_rows(responses, weights))
+    rate = float(np.average(model.outcome.hits(responses), weights=weights))
+    return {"rate": rate} | {name: metrics[name] for name in objective.drift_metric_names}

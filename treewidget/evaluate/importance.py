@@ -1,9 +1,11 @@
 """Variable importance, as in CART."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from ..kernels.records import NONE, Floats, Ints
+from ..kernels.records import CRITERIA, NONE, Floats, Ints
 from ..model.model import Model
 from ..model.predictor import Predictor
 from ..parallel import Job
@@ -39,12 +41,11 @@ def permutation_importances(
 ) -> Floats:
     """By variable: how much the mean loss rises when it is shuffled among these rows."""
     rows: Ints = np.arange(len(responses))
+    # A tree of medians is judged by its squared errors too.
+    objective = replace(model.objective, criterion=CRITERIA.index(model.objective.methods["cart"]))
 
     def loss(matrix: Floats) -> float:
-        estimates = model.estimate(matrix, rows)
-        if not model.outcome.classes:
-            return float(np.mean((estimates[:, 0] - responses) ** 2))
-        return float(model.objective.losses_of(estimates)[rows, responses.astype(np.int64)].mean())
+        return float(objective.losses(model.estimate(matrix, rows), responses).mean())
 
     def shuffled_loss(variable: int) -> float:
         random, matrix, total = np.random.default_rng([seed, variable]), values.copy(), 0.0

@@ -3,13 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from ..kernels.records import CLASSES, MEAN, WEIGHT, Bools, Floats, Ints
+from ..kernels.records import WEIGHT, Bools, Ints
 from ..model.model import Model
 
-
-def _hits(model: Model, totals: Floats, k: int) -> Floats:
-    """The weight of the class, or in regression the weighted sum of the target."""
-    return totals[:, CLASSES + k] if model.outcome.classes else totals[:, MEAN] * totals[:, WEIGHT]
+SHARES_OF_TOTAL = ("class_share", "cum_class_share", "lift", "cum_lift")
 
 
 def baseline(model: Model) -> float:
@@ -17,14 +14,17 @@ def baseline(model: Model) -> float:
 
     Shares of a total with losses in it would run backwards.
     """
-    if model.outcome.classes:
-        return 0.0
-    return float(min(model.train[model.structure.leaves, MEAN].min(), 0.0))
+    return min(_lowest_rate(model, "train"), 0.0)
 
 
 def is_signed(model: Model, on: str) -> bool:
     """Whether some leaf's total is negative, so that shares of the whole would mean nothing."""
-    return not model.outcome.classes and model.totals(on)[model.structure.leaves, MEAN].min() < 0
+    return _lowest_rate(model, on) < 0
+
+
+def _lowest_rate(model: Model, on: str) -> float:
+    rates = model.objective.rates(model.totals(on)[model.structure.leaves], 0)
+    return float(np.nan_to_num(rates).min())
 
 
 def gains_table(model: Model, k: int, on: str) -> pd.DataFrame:
@@ -35,7 +35,7 @@ def gains_table(model: Model, k: int, on: str) -> pd.DataFrame:
 def lift_table(model: Model, k: int, on: str) -> pd.DataFrame:
     table = _ranked_leaves(model, k, on, 0.0)
     if is_signed(model, on):
-        table[["class_share", "cum_class_share", "lift", "cum_lift"]] = np.nan
+        table[list(SHARES_OF_TOTAL)] = np.nan
     return table
 
 
@@ -43,10 +43,10 @@ def _ranked_leaves(model: Model, k: int, on: str, floor: float) -> pd.DataFrame:
     """Leaves come in order of their training rate for the test rows too, or they would flatter."""
     leaves = model.structure.leaves
     evidence = model.evidence[leaves]
-    rates = _hits(model, evidence, k) / evidence[:, WEIGHT]
+    rates = model.objective.sums(evidence, k) / evidence[:, WEIGHT]
     leaves = leaves[np.argsort(-rates, kind="stable")]
     totals = model.totals(on)[leaves]
-    hits, cases = _hits(model, totals, k), totals[:, WEIGHT]
+    hits, cases = model.objective.sums(totals, k), totals[:, WEIGHT]
     with np.errstate(divide="ignore", invalid="ignore"):
         gains = hits - floor * cases
         running_hits, running_cases = np.cumsum(gains), np.cumsum(cases)
@@ -74,7 +74,7 @@ def _out_of_order(model: Model, leaves: Ints, k: int) -> Bools:
     """Whether a leaf's test rate is above that of the leaf before it, which training put higher."""
     flags, tested = np.zeros(len(leaves), np.bool_), np.flatnonzero(model.test[leaves, WEIGHT])
     trained, rates = (
-        _hits(model, each[leaves[tested]], k) / each[leaves[tested], WEIGHT]
+        model.objective.sums(each[leaves[tested]], k) / each[leaves[tested], WEIGHT]
         for each in (model.evidence, model.test)
     )
     flags[tested[1:]] = (np.diff(rates) > 0) & (np.diff(trained) < 0)

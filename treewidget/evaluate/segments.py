@@ -22,8 +22,7 @@ from .lift import lift_table
 
 def profit_table(model: Model, profit: Any, on: str) -> pd.DataFrame:
     """Leaves in order of what a training case in them earns. A class that is not named earns 0."""
-    if not model.outcome.classes:
-        raise OptionError("profit needs classes, but this is a regression tree.")
+    model.objective.require_classes("profit")
     if not isinstance(profit, Mapping):
         raise OptionError("profit must map classes to what taking one case of them earns.")
     values = np.zeros(len(model.outcome.classes))
@@ -34,10 +33,12 @@ def profit_table(model: Model, profit: Any, on: str) -> pd.DataFrame:
     leaves = model.structure.leaves
     evidence = model.evidence[leaves]
     leaves = leaves[
-        np.argsort(-(evidence[:, CLASSES:] @ values) / evidence[:, WEIGHT], kind="stable")
+        np.argsort(
+            -(model.objective.class_weights(evidence) @ values) / evidence[:, WEIGHT], kind="stable"
+        )
     ]
     totals = model.totals(on)[leaves]
-    earned, cases = totals[:, CLASSES:] @ values, totals[:, WEIGHT]
+    earned, cases = model.objective.class_weights(totals) @ values, totals[:, WEIGHT]
     return pd.DataFrame(
         {
             "node": model.structure.ids[leaves],

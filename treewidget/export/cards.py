@@ -1,14 +1,12 @@
 """What a drawing of a node says, on screen and in SVG alike."""
 
-import math
 from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import TypedDict
 
 import numpy as np
 
-from ..digits import extra_digits, number, percent
-from ..kernels.records import CASES, CLASSES, DISTANCES, SQUARES, WEIGHT, Floats, Ints
+from ..kernels.records import CASES, WEIGHT, Floats, Ints
 from ..model.model import Model
 from .english import English
 
@@ -43,19 +41,19 @@ class Card(TypedDict):
 def cards(
     model: Model, positions: Iterable[int], kpis: Mapping[str, Floats] | None = None
 ) -> list[Card]:
-    structure, english, classes = model.structure, English(model.variables), model.outcome.classes
-    split_at, decimals, found = cache(structure.split), decimals_of(model), []
+    structure, english, objective = model.structure, English(model.variables), model.objective
+    split_at, (decimals, _), found = cache(structure.split), decimals_of(model), []
     for at in positions:
         node, estimates = structure.nodes[at], model.estimates[at]
-        decided = int(model.decisions[at]) if classes else 0
+        decided = int(model.decisions[at])
         found.append(
             Card(
                 id=int(node["id"]),
                 edge=english.edge(split_at(int(node["parent"])), int(node["branch"])) if at else "",
                 flow=float(model.train[at, WEIGHT] / model.train[0, WEIGHT]),
-                prediction=str(classes[decided]) if classes else number(estimates[0], decimals),
+                prediction=objective.answer_text(model.answers[at], decimals),
                 decided=decided,
-                probabilities=estimates.tolist() if classes else [],
+                probabilities=objective.probabilities(estimates).tolist(),
                 variable=english.subject(split_at(at).test) if node["n_branches"] else None,
                 by_hand=bool(node["by_hand"]),
                 locked=bool(node["locked"]),
@@ -72,39 +70,13 @@ def _side(model: Model, totals: Floats, decided: int) -> Side:
     cases, weight = float(totals[CASES]), float(totals[WEIGHT])
     if not weight:
         return Side(cases=cases, right=None, rate=None, spread=None)
-    if model.outcome.classes:
-        shares = (totals[CLASSES:] / weight).tolist()
-        rate = shares[model.outcome.positive]
-        return Side(cases=cases, right=shares[decided], rate=rate, spread=None)
-    by_median = model.objective.by_median
-    spread = totals[DISTANCES] / weight if by_median else math.sqrt(totals[SQUARES] / weight)
-    centre = float(model.objective.centres(totals[None])[0])
-    return Side(cases=cases, right=None, rate=centre, spread=float(spread))
+    right, rate, spread = model.objective.summary(totals, decided)
+    return Side(cases=cases, right=right, rate=rate, spread=spread)
 
 
-def decimals_of(model: Model) -> int | None:
-    """Those that tell the nodes' means apart, or None if the usual four digits do."""
-    if model.outcome.classes:
-        return None
-    root = _side(model, model.train[0], 0)
-    centre, spread = abs(root["rate"] or 0), root["spread"] or 0
-    if 1e-9 * centre < spread < centre / 100 and 1e-4 <= centre < 1e12:
-        return max(1 - math.floor(math.log10(spread)), 0)
-    means = model.estimates[_first_leaves(model), 0].tolist()
-    largest = max(map(abs, means))
-    if not 1e-4 <= largest < 1e12 or len(set(map(number, means))) == len(set(means)):
-        return None
-    usual = max(3 - math.floor(math.log10(largest)), 0)
-    return usual + extra_digits(means, lambda mean, n: number(mean, usual + n))
-
-
-def rate_decimals_of(model: Model) -> int:
-    """Those that tell the nodes' percentages apart."""
-    if not model.outcome.classes:
-        return 0
-    leaves, is_many = _first_leaves(model), len(model.outcome.classes) > 2
-    shown = model.decisions[leaves] if is_many else model.outcome.positive
-    return min(extra_digits(model.estimates[leaves, shown].tolist(), percent), 2)
+def decimals_of(model: Model) -> tuple[int | None, int]:
+    """Those that tell the nodes apart: for numbers, unless the usual digits do, and for rates."""
+    return model.objective.decimals(model.train[0], model.estimates[_first_leaves(model)])
 
 
 def _first_leaves(model: Model) -> Ints:

@@ -3,7 +3,7 @@
 from ..digits import count, percent
 from ..model.model import Model
 from ..rules.paths import narrowed, walk
-from .cards import Card, cards, rate_decimals_of
+from .cards import Card, cards, decimals_of
 from .english import English
 from .svg import NOT_XML
 
@@ -20,7 +20,7 @@ def _verdict(model: Model, card: Card, decimals: int) -> str:
 
 def to_text(model: Model) -> str:
     english, depths, lines = English(model.variables), model.structure.nodes["depth"], []
-    decimals = rate_decimals_of(model)
+    _, decimals = decimals_of(model)
     for (at, own, whole), card in zip(
         walk(model, as_seen=True), cards(model, range(len(depths))), strict=True
     ):
@@ -41,7 +41,7 @@ def to_dot(model: Model) -> str:
             + '"'
         )
 
-    structure, decimals = model.structure, rate_decimals_of(model)
+    structure, (_, decimals) = model.structure, decimals_of(model)
     lines = [
         "digraph tree {",
         '  node [shape=box, style=rounded, fontname="sans-serif"];',

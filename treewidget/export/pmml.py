@@ -10,7 +10,7 @@ from xml.sax.saxutils import quoteattr
 from ..data.encoding import are_text
 from ..data.variables import Variable, single_twins
 from ..errors import OptionError
-from ..kernels.records import CASES, CLASSES
+from ..kernels.records import CASES
 from ..model.model import Model
 from ..rules.conditions import AnyOf, Condition, Levels, Linear, Part, Range
 from ..rules.paths import branch_condition
@@ -126,7 +126,8 @@ def _nodes(model: Model, predicates: "_Predicates") -> list[str]:
             lines.append("</Node>")
             continue
         at, predicate = entry
-        counts, chances = model.train[at, CLASSES:].tolist(), model.estimates[at].tolist()
+        counts = model.objective.class_weights(model.train[at]).tolist()
+        chances = model.objective.probabilities(model.estimates[at]).tolist()
         lines.append(
             _opening(
                 "Node",
@@ -142,7 +143,7 @@ def _nodes(model: Model, predicates: "_Predicates") -> list[str]:
             + predicate
             + "".join(
                 _tag("ScoreDistribution", value=c, recordCount=n, probability=p)
-                for c, n, p in zip(classes, counts, chances, strict=False)
+                for c, n, p in zip(classes, counts, chances, strict=True)
             )
         )
         stack.append(None)

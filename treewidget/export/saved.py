@@ -9,11 +9,11 @@ from ..data.outcome import Outcome
 from ..data.variables import Kind, Variable
 from ..kernels import records
 from ..kernels.records import NONE, Arrays, Records
-from ..learn.options import KINDS
 from ..model.model import Model
-from ..model.objective import Objective
 from ..model.predictor import Predictor
 from ..model.structure import Structure
+from ..targets.kinds import KINDS, type_of
+from ..targets.objective import Objective
 from . import schema
 from .envelope import floats, require, sealed, unsealed
 from .files import PathLike
@@ -94,33 +94,38 @@ def _read_table(columns: dict[str, Any], table: schema.Table) -> Records:
 
 
 def load(path: PathLike) -> Model:
-    return unsealed(path, "tree", lambda tree: read_tree(tree, *read_heading(tree)[:2]))
+    def read(tree: dict[str, Any]) -> Model:
+        variables, objective = read_heading(tree)
+        return read_tree(tree, variables, objective.outcome)
+
+    return unsealed(path, "tree", read)
 
 
-def read_heading(content: dict[str, Any]) -> tuple[tuple[Variable, ...], Outcome, Objective]:
+def read_heading(content: dict[str, Any]) -> tuple[tuple[Variable, ...], Objective]:
     variables = tuple(map(_read_variable, content["variables"]))
     outcome = Outcome(**_read_fields(content["target"], schema.TARGET))
     k = len(outcome.classes)
     require(0 <= outcome.positive < max(k, 1), "its class of interest is unknown")
     require([each.kind in get_args(Kind) for each in variables], "a variable's kind is unknown")
-    return variables, outcome, _read_objective(content["objective"], k)
+    return variables, _read_objective(content["objective"], outcome)
 
 
-def _read_objective(stakes: dict[str, Any], k: int) -> Objective:
-    kind = stakes["kind"]
-    require(kind in KINDS and (kind == "regression") == (k == 0), "its kind is wrong")
-    return Objective(
-        kind,
-        records.CRITERIA.index(stakes["criterion"]),
-        floats(stakes["costs"], k, k),
-        floats(stakes["fixed_priors"], k),
-        float(stakes["data_share"]),
-        floats(stakes["multipliers"], k),
+def _read_objective(written: dict[str, Any], outcome: Outcome) -> Objective:
+    kind, k = written["kind"], len(outcome.classes)
+    require(KINDS.get(kind) is type_of(outcome), "its kind is wrong")
+    return KINDS[kind](
+        outcome=outcome,
+        kind=kind,
+        criterion=records.CRITERIA.index(written["criterion"]),
+        costs=floats(written["costs"], k, k),
+        fixed_priors=floats(written["fixed_priors"], k),
+        data_share=float(written["data_share"]),
+        multipliers=floats(written["multipliers"], k),
     )
 
 
 def read_tree(tree: dict[str, Any], variables: tuple[Variable, ...], outcome: Outcome) -> Model:
-    objective = _read_objective(tree["objective"], len(outcome.classes))
+    objective = _read_objective(tree["objective"], outcome)
     n = len(tree["nodes"]["id"])
     tree["steps"]["value"] = from_json(tree["steps"]["value"])
     for key, names in schema.NAMED_IN_NODES.items():
@@ -134,4 +139,4 @@ def read_tree(tree: dict[str, Any], variables: tuple[Variable, ...], outcome: Ou
     require(
         (arrays.nodes["label"] >= 0) & (arrays.nodes["label"] <= len(labels)), "a label is lost"
     )
-    return Model(variables, outcome, objective, Structure(arrays), train, test, columns, labels)
+    return Model(variables, objective, Structure(arrays), train, test, columns, labels)

@@ -92,7 +92,7 @@ def _columns(model: Model, data: Any, prefix: str, known: Iterable[Hashable]) ->
     names = new_names(model, prefix, known)
     leaves, estimates = scoring.leaves_and_estimates(model, data)
     blends = model.structure.blends
-    predictions = model.predict_from(estimates) if blends else model.predictions[leaves]
+    predictions = model.objective.predictions(estimates) if blends else model.predictions[leaves]
     columns = [model.structure.ids[leaves], predictions, *estimates.T[: len(model.outcome.classes)]]
     columns += [] if model.label_texts is None else [model.label_texts[leaves]]
     return dict(zip(names, columns, strict=True))

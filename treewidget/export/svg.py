@@ -8,7 +8,7 @@ import numpy as np
 
 from ..digits import count, number, percent
 from ..model.model import Model
-from .cards import Card, Side, cards, decimals_of, rate_decimals_of
+from .cards import Card, Side, cards, decimals_of
 
 _WIDTH, _HEIGHT, _GAP, _DROP, _MARGIN = 164, 88, 14, 50, 12
 _INK, _FAINT, _LINE, _WRONG = "#1c2433", "#5b6577", "#cfd6e2", "#d9453d"
@@ -33,8 +33,8 @@ def to_svg(model: Model, most: int | None = None) -> str:
             children = structure.children(at)
             x[at] = (x[children[0]] + x[children[-1]]) / 2
 
-    edges, boxes, decimals = [], [], decimals_of(model)
-    rate_decimals = rate_decimals_of(model)
+    edges, boxes = [], []
+    decimals, rate_decimals = decimals_of(model)
     for at, card in zip(shown, cards(model, shown), strict=True):
         top = _MARGIN + int(depths[at]) * (_HEIGHT + _DROP)
         hidden = structure.end(at) - at - 1 if depths[at] == deepest - 1 else 0

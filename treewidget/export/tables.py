@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..kernels.records import CASES, CLASSES, CRITERIA, MEAN, METHODS, NONE, QUEST, WEIGHT, Floats
+from ..kernels.records import CASES, CRITERIA, METHODS, NONE, QUEST, WEIGHT, Floats
 from ..model.model import Model
 from ..model.predictor import Predictor
 from ..rules.conditions import NEVER
@@ -88,25 +88,13 @@ def rules_table(model: Model) -> pd.DataFrame:
     }
     if model.label_texts is not None:
         columns["label"] = model.label_texts[leaves]
-    tested = model.test[leaves, WEIGHT] > 0
-    if classes := model.outcome.classes:
-        # Under the same priors as the training figures, so that the two can be compared.
-        on_test = np.full((len(leaves), len(classes)), np.nan)
-        objective = (
-            model.objective.fitted_to(model.test[0, CLASSES:])
-            if model.has_test
-            else model.objective
-        )
-        on_test[tested] = objective.probabilities(model.test[leaves[tested]])
-        columns |= probability_columns(model, model.estimates[leaves])
-        columns |= probability_columns(model, on_test, "test_")
-    else:
-        columns["test_mean"] = np.where(tested, model.test[leaves, MEAN], np.nan)
+    columns |= probability_columns(model, model.estimates[leaves])
+    columns |= model.objective.test_columns(model.test[leaves], model.test[0])
     return pd.DataFrame(columns)
 
 
-def probability_columns(model: Predictor, estimates: Floats, prefix: str = "") -> dict[str, Floats]:
-    return {f"{prefix}p_{label}": estimates[:, k] for k, label in enumerate(model.outcome.classes)}
+def probability_columns(model: Predictor, estimates: Floats) -> dict[str, Floats]:
+    return {f"p_{label}": estimates[:, k] for k, label in enumerate(model.outcome.classes)}
 
 
 def surrogates_table(model: Model, at: int) -> pd.DataFrame:

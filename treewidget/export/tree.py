@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..errors import OptionError
 from ..kernels.records import Floats, Ints
 from ..model import scoring
 from ..model.model import Model
@@ -63,8 +62,7 @@ class Tree:
 
     def predict_proba(self, X: Any) -> Floats:
         """Each row's probability of each class."""
-        if not self.classes:
-            raise OptionError("predict_proba needs classes, but this is a regression tree.")
+        self._model.objective.require_classes("predict_proba")
         return scoring.estimates_of(self._model, X)
 
     def apply(self, X: Any) -> Ints:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from ..data.dataset import Dataset
 from ..errors import OptionError
-from ..kernels.records import CLASSES, NONE
+from ..kernels.records import NONE
 from ..model.model import Model
 from ..rules.monotony import leaf_values, ordered_children, splits_on
 from ..search.problem import Constraints
@@ -44,7 +44,7 @@ def enforced(model: Model, constraints: Constraints, low: float, high: float) ->
     slack, parents = 1e-12 * abs(values).max(), structure.parents
     at_fault = (values < low - slack) | (values > high + slack)
     if constraints.min_positives:
-        positives = model.train[:, CLASSES + model.outcome.positive]
+        positives = model.objective.sums(model.train, model.outcome.positive)
         at_fault |= positives < constraints.min_positives * (1 - 1e-9)
     for at in splits_on(model, constraints.directions):
         for lower, upper in pairwise(ordered_children(model, at, constraints.directions)[1]):

@@ -8,10 +8,8 @@ import numpy as np
 
 from ..data.sampling import Sample
 from ..kernels import growth, records
-from ..kernels.criteria import fill_impurities
 from ..kernels.records import Floats, Ints, Records
 from ..model.model import Model
-from ..model.objective import Objective
 from ..model.structure import Structure, gather, join_records
 from ..model.totals import count, total_up
 from ..parallel import Job
@@ -21,6 +19,7 @@ from ..search.problem import Problem
 from ..search.recipe import Recipe
 from ..search.rounding import place_cutoffs
 from ..search.scratch import Scratch, Written
+from ..targets.objective import Objective
 from .constraints import enforced
 
 # One call divides about so many entries: some milliseconds' work.
@@ -39,7 +38,7 @@ def grow_tree(
     else:
         train = total_up(structure, data, sample, leaves, objective)
     untested = np.zeros_like(train)
-    model = Model(data.variables, data.outcome, objective, structure, train, untested, data.columns)
+    model = Model(data.variables, objective, structure, train, untested, data.columns)
     return enforced(model, problem.constraints, recipe.low, recipe.high)
 
 
@@ -144,15 +143,8 @@ def _effort(spans: Records) -> float:
 
 def with_usual_gains(model: Model, problem: Problem) -> Model:
     """Importance adds gains up, so all must be falls in the tree's own impurity."""
-    objective, totals, structure = model.objective, model.train, model.structure
-    losses = model.risks
-    if objective.n_classes:
-        masses = model.evidence[:, records.CLASSES :] * objective.search_multipliers(
-            objective.criterion
-        )
-        sums, mass = np.column_stack([totals[:, 0], masses.sum(axis=1), masses]), masses.sum(axis=1)
-        fill_impurities(sums, objective.criterion, objective.symmetric_costs, losses)
-        losses *= mass * (totals[:, records.WEIGHT] > 0)
+    structure, is_filled = model.structure, model.train[:, records.WEIGHT] > 0
+    losses = model.objective.impurities(model.evidence) * is_filled
     below = np.bincount(structure.parents[1:], losses[1:], len(losses))
     gains = np.maximum(losses - below, 0) * ~structure.is_leaf * problem.mass_per_weight
     return replace(model, structure=structure.with_fields(gain=gains))

@@ -5,12 +5,11 @@ from typing import Any, NamedTuple
 from ..errors import OptionError
 from ..kernels.records import CRITERIA, METHODS, POLICIES, Limits
 from ..search.recipe import Recipe
-from .options import NO_DEPTH_LIMIT, REGRESSION_CRITERIA, Options, check_choice
+from ..targets.objective import Objective
+from .options import NO_DEPTH_LIMIT, Options, check_choice
 
 
 class Preset(NamedTuple):
-    for_classes: str
-    for_regression: str | None
     missing: str = "side"
     pruning: str = "cost_complexity"
     min_split: int = 20
@@ -18,12 +17,12 @@ class Preset(NamedTuple):
 
 
 PRESETS = {
-    "cart": Preset("gini", "squared_error"),
-    "c45": Preset("gain_ratio", None, "fractional", "error_based", min_split=4, min_leaf=2),
-    "chaid": Preset("chi_square", "f_test", "floating", "none"),
-    "quest": Preset("gini", None),
-    "oblique": Preset("gini", "squared_error"),
-    "significance": Preset("gini", "squared_error"),
+    "cart": Preset(),
+    "c45": Preset("fractional", "error_based", min_split=4, min_leaf=2),
+    "chaid": Preset("floating", "none"),
+    "quest": Preset(),
+    "oblique": Preset(),
+    "significance": Preset(),
 }
 BY_METHOD = ("criterion", "missing", "pruning", "min_samples_split", "min_samples_leaf")
 _FINDERS = {"gain_ratio": "c45", "chi_square": "chaid", "f_test": "chaid"}
@@ -33,16 +32,10 @@ _BARRED = {"quest": CRITERIA} | dict.fromkeys(
 )
 
 
-def methods_for(has_classes: bool) -> list[str]:
-    return [name for name, preset in PRESETS.items() if has_classes or preset.for_regression]
-
-
-def criteria_for(method: str, has_classes: bool) -> list[str]:
+def criteria_for(method: str, kind: type[Objective]) -> list[str]:
     """The method's own comes first. QUEST has its tests, and takes none."""
-    preset = PRESETS[method]
-    barred = _BARRED.get(method, ())
-    names = [n for n in CRITERIA if (n in REGRESSION_CRITERIA) != has_classes and n not in barred]
-    return sorted(names, key=lambda name: name not in (preset.for_classes, preset.for_regression))
+    names = [name for name in kind.criteria if name not in _BARRED.get(method, ())]
+    return sorted(names, key=lambda name: name != kind.methods.get(method))
 
 
 def pruner_of(options: Options, recipe: Recipe | None = None) -> str:
@@ -53,27 +46,25 @@ def pruner_of(options: Options, recipe: Recipe | None = None) -> str:
 
 
 def recipe_of(
-    options: Options, has_classes: bool, method: str | None = None, criterion: str | None = None
+    options: Options, kind: type[Objective], method: str | None = None, criterion: str | None = None
 ) -> Recipe:
     """The tree's own recipe, or one node's under another method or criterion."""
     if (
         method is None
         and criterion is not None
-        and criterion not in criteria_for(options.method, has_classes)
+        and criterion not in criteria_for(options.method, kind)
     ):
         method = "cart"
     method = options.method if method is None else method
-    subject = "classes" if has_classes else "regression"
-    check_choice(f"For {subject}, method", method, methods_for(has_classes))
+    subject = kind.words.subject
+    check_choice(f"For {subject}, method", method, list(kind.methods))
     own, preset = method == options.method, PRESETS[method]
     chosen = criterion or (options.criterion if own else None)
     if chosen is not None and method == "quest":
         raise OptionError('method="quest" chooses by its own tests, and takes no criterion.')
     if chosen is not None:
-        check_choice(
-            f"For {subject} by {method}, criterion", chosen, criteria_for(method, has_classes)
-        )
-    name = str(chosen or (preset.for_classes if has_classes else preset.for_regression))
+        check_choice(f"For {subject} by {method}, criterion", chosen, criteria_for(method, kind))
+    name = chosen or kind.methods[method]
     finder = method if method in _BARRED else _FINDERS.get(name, "cart")
 
     missing = options.missing or preset.missing
@@ -106,9 +97,9 @@ def recipe_of(
     )
 
 
-def settings_of(options: Options, has_classes: bool) -> dict[str, Any]:
+def settings_of(options: Options, kind: type[Objective]) -> dict[str, Any]:
     """The options that a method presets, as they come out."""
-    recipe = recipe_of(options, has_classes)
+    recipe = recipe_of(options, kind)
     criterion = None if options.method == "quest" else CRITERIA[recipe.criterion]
     limits, missing = recipe.limits, POLICIES[recipe.limits.missing]
     values = criterion, missing, pruner_of(options), int(limits.min_split), int(limits.min_leaf)

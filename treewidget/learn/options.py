@@ -14,10 +14,10 @@ from ..data.files.finding import names_files
 from ..data.frames import is_table
 from ..errors import OptionError, some, suggest
 from ..kernels.records import CRITERIA, METHODS, POLICIES
+from ..targets.kinds import KINDS
+from ..targets.regression import Regression
 
-KINDS = ("probability", "classification", "regression")
 PRUNERS = ("cost_complexity", "error_based", "stability", "none")
-REGRESSION_CRITERIA = ("squared_error", "absolute_error", "f_test")
 NO_DEPTH_LIMIT = 1 << 30
 
 
@@ -48,7 +48,7 @@ class Options(DataOptions):
 
     def __post_init__(self) -> None:
         for name, choices in (
-            ("kind", KINDS),
+            ("kind", tuple(KINDS)),
             ("method", METHODS),
             ("criterion", CRITERIA),
             ("missing", POLICIES),
@@ -111,7 +111,7 @@ class Options(DataOptions):
         """What the options say of the target, if anything."""
         if self.kind is not None:
             return self.kind != "regression"
-        return False if self.criterion in REGRESSION_CRITERIA else None
+        return False if self.criterion in Regression.criteria else None
 
 
 def is_second_table(test: Any) -> bool:

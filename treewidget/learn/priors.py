@@ -12,33 +12,44 @@ from ..data.dataset import Dataset
 from ..data.outcome import Outcome
 from ..errors import OptionError, some
 from ..kernels.records import Floats
-from ..model.objective import Objective
 from ..model.predictor import Predictor
+from ..targets.classes import Classes
+from ..targets.objective import Objective
+from ..targets.regression import Regression
 from .options import Options, check_choice
 
 PRIORS = ("data", "equal", "test", "all", "mix")
 
 
 def read_objective(data: Dataset, options: Options, criterion: int) -> Objective:
-    n_classes = len(data.outcome.classes)
-    if not n_classes:
-        for name, given in (
+    outcome = data.outcome
+    if not outcome.classes:
+        objective = Regression(outcome=outcome, criterion=criterion)
+        for name, is_given in (
             ("costs", options.costs is not None),
             ("priors", not isinstance(options.priors, str) or options.priors != "data"),
             ("max_purity", options.max_purity != 1),
             ('pruning="error_based"', options.pruning == "error_based"),
         ):
-            if given:
-                raise OptionError(f"{name} needs classes, but this is a regression tree.")
-        return Objective("regression", criterion, np.zeros((0, 0)), np.zeros(0), 1.0, np.zeros(0))
+            if is_given:
+                objective.require_classes(name)
+        return objective
     kind = options.kind or ("probability" if options.costs is None else "classification")
-    costs = _read_costs(options.costs, data.outcome)
+    costs = _read_costs(options.costs, outcome)
     fixed, data_share = _read_priors(options.priors, data)
-    objective = Objective(kind, criterion, costs, fixed, data_share, np.ones(n_classes))
-    return objective.fitted_to(data.class_weights(data.train)) if objective.adjusted else objective
+    classes = Classes(
+        outcome=outcome,
+        kind=kind,
+        criterion=criterion,
+        costs=costs,
+        fixed_priors=fixed,
+        data_share=data_share,
+        multipliers=np.ones(len(outcome.classes)),
+    )
+    return classes.fitted_to(data.class_weights(data.train)) if classes.adjusted else classes
 
 
-def stakes_of(model: Predictor) -> dict[str, Any]:
+def options_of(model: Predictor) -> dict[str, Any]:
     """The options under which a tree's counts become its predictions."""
     objective, classes = model.objective, model.outcome.classes
     options: dict[str, Any] = {"kind": objective.kind}
@@ -59,7 +70,9 @@ def _read_priors(priors: Any, data: Dataset) -> tuple[Floats, float]:
     if isinstance(priors, Mapping | pd.Series):
         fixed[:] = 0
         for label, prior in priors.items():
-            fixed[outcome.index_of(label, "priors")] = _amount(prior, f"The prior of {label!r}")
+            fixed[outcome.index_of(label, "priors")] = _read_number(
+                prior, f"The prior of {label!r}"
+            )
     else:
         check_choice("priors, unless it maps classes to numbers,", priors, PRIORS)
         if priors == "test" and not len(data.test):
@@ -95,15 +108,15 @@ def _read_costs(given: Any, outcome: Outcome) -> Floats:
     for key, cost in sorted(
         entries, key=lambda entry: is_pair(entry[0])
     ):  # Pairs have the last word.
-        amount = _amount(cost, f"The cost of {key!r}")
+        number = _read_number(cost, f"The cost of {key!r}")
         if is_pair(key):
             actual, predicted = (outcome.index_of(label, "costs") for label in key)
-            if actual == predicted and amount:
+            if actual == predicted and number:
                 raise OptionError(f"costs must be 0 for a right answer, but {key!r} is {cost}.")
-            costs[actual, predicted] = amount
+            costs[actual, predicted] = number
         else:
             actual = outcome.index_of(key, "costs")
-            costs[actual] = amount * (np.arange(n_classes) != actual)
+            costs[actual] = number * (np.arange(n_classes) != actual)
     free = np.flatnonzero(costs.sum(axis=1) == 0)
     if len(free) and n_classes > 1:
         raise OptionError(
@@ -112,7 +125,7 @@ def _read_costs(given: Any, outcome: Outcome) -> Floats:
     return costs
 
 
-def _amount(value: Any, subject: str) -> float:
+def _read_number(value: Any, subject: str) -> float:
     if not isinstance(value, numbers.Real) or not 0 <= float(value) < math.inf:
         raise OptionError(f"{subject} must be a finite number of 0 or more, not {value!r}.")
     return float(value)

@@ -12,15 +12,16 @@ from ..parallel import Job
 from ..search.columns import Columns
 from ..search.lists import sort_columns
 from ..search.problem import Problem
+from ..targets.kinds import type_of
 from .constraints import read_constraints
 from .methods import recipe_of
 from .options import Options
-from .stakes import read_objective
+from .priors import read_objective
 
 
 def problem_of(data: Dataset, options: Options, earlier: Problem | None, job: Job) -> Problem:
     """An `earlier` problem of the same data lends its sorted lists."""
-    recipe = recipe_of(options, bool(data.outcome.classes))
+    recipe = recipe_of(options, type_of(data.outcome))
     objective = read_objective(data, options, recipe.measure)
     constraints = read_constraints(data, options)
     searched = earlier.searched if earlier else Columns.of(data)

@@ -9,7 +9,7 @@ from ..data.sampling import Sample
 from ..kernels import pruning, tally
 from ..kernels.records import TIE, Floats, Ints
 from ..model.model import Model
-from ..model.objective import Objective
+from ..targets.objective import Objective
 
 
 @dataclass(frozen=True)
@@ -61,12 +61,8 @@ def held_out_losses(
 
     The priors of `judge` say what each case counts for.
     """
-    objective, masses = model.objective, sample.weights
-    if objective.n_classes:
-        masses = masses * judge.multipliers[data.labels[sample.rows]]
-        answers, power = objective.class_losses(model.evidence), 0
-    else:
-        answers, power = model.estimates.copy(), 1 if objective.by_median else 2
+    masses = judge.masses_of(sample, data.labels)
+    answers, power = model.objective.loss_table(model.evidence)
     parents, losses = model.structure.parents, np.zeros((len(model.structure), 2))
     responses = data.responses[sample.rows]
     tally.tally_losses(parents, leaves, responses, sample.cases, masses, answers, power, losses)

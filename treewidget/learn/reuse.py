@@ -4,11 +4,11 @@ A tree keeps no rows, but it keeps its leaves' counts. On its own rows those com
 far more nearly so than on another sample of the same population.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..kernels.records import CASES, CLASSES, WEIGHT, Floats
+from ..kernels.records import CASES, WEIGHT, Floats
 from ..model.model import Model
 
 _LEVEL = 0.005  # The significance level of each comparison.
@@ -31,23 +31,38 @@ def was_fitted_on_test_rows(tree: Any, counted: Model, is_drawn: bool) -> bool:
     return False
 
 
+class _Counts(NamedTuple):
+    """By leaf."""
+
+    cases: Floats
+    weights: Floats
+    class_weights: Floats
+
+
 def _count_tables(tree: Any, counted: Model) -> list[tuple[Floats, ...]]:
     """The leaves' train and test counts at fitting and on this data, by class too if unweighted."""
-    leaves, classes = counted.structure.leaves, counted.outcome.classes
+    leaves = counted.structure.leaves
+
+    def counts_of(model: Model) -> list[_Counts]:
+        return [
+            _Counts(totals[:, CASES], totals[:, WEIGHT], model.objective.class_weights(totals))
+            for totals in (model.train[leaves], model.test[leaves])
+        ]
+
     if isinstance(tree, Model):
-        own, own_test = tree.train[leaves], tree.test[leaves]
-        own_classes = tree.outcome.classes
+        own, own_classes = counts_of(tree), tree.outcome.classes
     else:
         fitted, ids = tree.tree_, counted.structure.ids[leaves]
         weights, own_classes = fitted.weighted_n_node_samples[ids], getattr(tree, "classes_", ())
-        own = np.zeros((len(ids), CLASSES + fitted.value.shape[2]))
-        own[:, CASES], own[:, WEIGHT] = fitted.n_node_samples[ids], weights
-        own[:, CLASSES:], own_test = fitted.value[ids, 0] * weights[:, None], 0 * own
-    tables = own, own_test, counted.train[leaves], counted.test[leaves]
-    found = [tuple(table[:, [CASES]] for table in tables)]
-    is_unweighted = all(np.allclose(table[:, CASES], table[:, WEIGHT]) for table in tables)
+        train = _Counts(
+            fitted.n_node_samples[ids], weights, fitted.value[ids, 0] * weights[:, None]
+        )
+        own = [train, _Counts(*map(np.zeros_like, train))]
+    tables, classes = [*own, *counts_of(counted)], counted.outcome.classes
+    found = [tuple(table.cases[:, None] for table in tables)]
+    is_unweighted = all(np.allclose(table.cases, table.weights) for table in tables)
     if classes and tuple(own_classes) == classes and is_unweighted:
-        found.insert(0, tuple(table[:, CLASSES:] for table in tables))
+        found.insert(0, tuple(table.class_weights for table in tables))
     return found
 
 

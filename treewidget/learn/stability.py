@@ -4,7 +4,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from ..kernels.records import CASES, CLASSES, MEAN, SQUARES, WEIGHT, Bools, Floats
+from ..kernels.records import CASES, Bools, Floats
 from ..model.model import Model
 
 HELD_OUT = 1 / 3
@@ -21,7 +21,8 @@ def stable_splits(model: Model, held: Floats, alpha: float) -> Bools:
         return np.asarray(np.bincount(parents, np.nan_to_num(figures), len(structure)), np.float64)
 
     with np.errstate(divide="ignore", invalid="ignore"):
-        (rates, variances), (held_rates, held_variances) = _rates(model, grown), _rates(model, held)
+        rates, variances = model.objective.rates_and_variances(grown, model.train[0])
+        held_rates, held_variances = model.objective.rates_and_variances(held, model.train[0])
         n, m = model.train[:, CASES], held[:, CASES]
         # Each child's cases divide between the two samples as the parent's do.
         expected = (n + m)[children] * (m / (n + m))[parents]
@@ -45,14 +46,6 @@ def stable_splits(model: Model, held: Floats, alpha: float) -> Bools:
     stable = confirmed & (noise > 0) & (shares <= _chi_square_limit(n_branches - 1))
     stable &= drift <= _chi_square_limit(n_branches * max(n_rates - 1, 1))
     return structure.with_ancestors(stable & ~structure.is_leaf)
-
-
-def _rates(model: Model, totals: Floats) -> tuple[Floats, Floats]:
-    """By node, the class shares or the mean, and the variance of one case about them."""
-    if model.outcome.classes:
-        rates = totals[:, CLASSES:] / totals[:, [WEIGHT]]
-        return np.nan_to_num(rates), np.maximum(np.nan_to_num(rates * (1 - rates)), 1e-3)
-    return totals[:, [MEAN]] - model.train[0, MEAN], totals[:, [SQUARES]] / totals[:, [WEIGHT]]
 
 
 def _chi_square_limit(degrees: Floats) -> Floats:

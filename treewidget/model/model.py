@@ -119,18 +119,20 @@ class Model(Predictor):
 
     @cached_property
     def estimates(self) -> Floats:
-        """By position: the class probabilities, or one column with the predicted amount."""
-        if self.outcome.classes:
-            return self.objective.probabilities(self.evidence)
-        return self.objective.centres(self.evidence)[:, None]
+        """By position: the class probabilities, or one column with the predicted value."""
+        return self.objective.estimates(self.evidence)
 
     @cached_property
     def decisions(self) -> Ints:
         return self.objective.decide(self.estimates)
 
     @cached_property
+    def answers(self) -> NDArray[Any]:
+        return self.objective.answers(self.estimates)
+
+    @cached_property
     def predictions(self) -> NDArray[Any]:
-        return self.predict_from(self.estimates)
+        return self.objective.predictions(self.estimates)
 
     def keeping(self, splits: Bools) -> "Model":
         structure, kept = self.structure.keeping(splits)

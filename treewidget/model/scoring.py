@@ -33,7 +33,7 @@ def leaves_and_estimates(model: Model, data: Any) -> tuple[Ints, Floats]:
 
 def predictions_of(model: Model, data: Any) -> NDArray[Any]:
     if model.structure.blends:
-        return model.predict_from(estimates_of(model, data))
+        return model.objective.predictions(estimates_of(model, data))
     return model.predictions[leaves_of(model, data)]
 
 

@@ -11,8 +11,8 @@ from ..data.sampling import Sample
 from ..kernels import entries, records
 from ..kernels.cells import Cells
 from ..kernels.records import Bools, Floats, Ints, Records, Target
-from ..model.objective import Objective
 from ..parallel import Job
+from ..targets.objective import Objective
 from .cells import NO_CELLS, cells_of
 from .columns import Columns
 from .lists import count_present, count_values, rows_of, sort_into
@@ -82,10 +82,7 @@ class Problem:
     @cached_property
     def masses(self) -> Floats:
         """The training rows' weights under the priors."""
-        train, multipliers = self.data.train, self.objective.multipliers
-        return train.weights * (
-            multipliers[self.data.labels[train.rows]] if len(multipliers) else 1
-        )
+        return self.objective.masses_of(self.data.train, self.data.labels)
 
     @cached_property
     def testing_objective(self) -> Objective:

@@ -24,8 +24,8 @@ from ..kernels.records import (
 )
 from ..kernels.search import enter_node
 from ..kernels.surrogates import StandIns, new_stand_ins
-from ..model.objective import Objective
 from ..model.structure import join_records
+from ..targets.objective import Objective
 from .cells import NO_CELLS
 from .problem import Problem, multipliers_for
 from .recipe import Recipe

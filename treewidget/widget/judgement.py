@@ -52,7 +52,7 @@ def changes(state: State, call: Call) -> list[Change]:
 
 def validation(state: State, evaluation: Evaluation | None, paging: Paging, job: Job) -> Validation:
     model, k = state.model, state.model.outcome.positive
-    form = "percent" if model.outcome.classes else "number"
+    form: str = model.objective.words.rate_format
     tables = {on: state.lift_table(k, on, job) for on in charts.samples_of(model)}
     page, rows = page_of(len(tables["train"]), paging)
     columns, cells = [column("Leaf", "id")], [tables["train"]["node"].to_numpy()[rows]]
@@ -89,12 +89,13 @@ def validation(state: State, evaluation: Evaluation | None, paging: Paging, job:
 
 
 def _summary(evaluation: Evaluation) -> str:
-    figures, has_classes = evaluation.table.attrs, bool(evaluation.state.model.outcome.classes)
+    figures = evaluation.table.attrs
+    is_percent = evaluation.state.model.objective.words.rate_format == "percent"
     parts = [*filter(None, [evaluation.file]), f"{count(figures['n'])} cases"]
     rates = {name: figures[name] for name in ("expected_rate", "rate") if name in figures}
     for name, value in figures.items():
         if name in rates:
-            text = percent(value, 1) if has_classes else numbers_apart(rates.values())(value)
+            text = percent(value, 1) if is_percent else numbers_apart(rates.values())(value)
             parts.append(f"{str(name).replace('_', ' ')} {text}")
         elif name not in ("by", "n", "unseen"):
             parts.append(f"{name} {number(value, significant=3)}")
@@ -148,7 +149,7 @@ def selection(state: State, share: float, profits: list[float]) -> Selection:
     forms = {
         **dict.fromkeys(["cases", "rows", "weighted_cases"], "count"),
         "share": "percent",
-        "rate": "percent" if model.outcome.classes else "number",
+        "rate": model.objective.words.rate_format,
     }
     return Selection(
         nodes=segment.nodes,

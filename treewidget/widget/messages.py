@@ -57,7 +57,10 @@ class View(TypedDict):
     positive: int
     adjusted: bool
     by_median: bool
-    decimals: int | None  # For amounts, where the usual four digits would be alike.
+    rate_name: str
+    rate_format: Literal["percent", "number"]
+    performance_tab: str
+    decimals: int | None  # For numbers, where the usual four digits would be alike.
     rate_decimals: int
     ways: list[str]
     weighted: bool

@@ -6,7 +6,6 @@ from ..challengers.ensemble import Ensemble
 from ..challengers.ruleset import RuleSet
 from ..evaluate import charts
 from ..evaluate.importance import importances, ranked
-from ..evaluate.metrics import metric_names
 from ..parallel import Job
 from ..workbench.challenging import TREE, challenger, challengers, challengers_table, names_for
 from ..workbench.state import State
@@ -24,8 +23,8 @@ def _title(name: str) -> str:
 def models(state: State, n_models: int, job: Job) -> Models:
     """The first so many. The tab asks for one more at a time, and so fills as they finish."""
     found, names = challengers(state, job, n_models), names_for(state)
-    table, metrics = challengers_table(found), metric_names(state.model)
-    headline = "auc" if state.model.outcome.classes else "r2"
+    table, metrics = challengers_table(found), state.model.objective.metric_names
+    headline = state.model.objective.score_name
     scores = table[f"test_{headline}"]
     columns = [column("Model", "text"), column("Size", "text")]
     columns += [column(f"{metric_name(headline)} over the tree", "change")]

@@ -76,9 +76,7 @@ def scatter_of(search: NodeSearch, variables: list[int]) -> Scatter:
     rows = search.train.rows[:: len(search.train) // _DOTS + 1]
     points = np.array([data.values[variable][rows] for variable in variables])
     known = ~np.isnan(points).any(axis=0)
-    tints: Any = data.responses[rows[known]]
-    if not data.outcome.classes:
-        tints = tints.argsort().argsort() * 255 // max(len(tints) - 1, 1)
+    tints = search.problem.objective.tints(data.responses[rows[known]], by_rank=True)
     x, y = points[:, known].tolist()
     names = [str(data.variables[variable].name) for variable in variables]
-    return Scatter(names=names, x=x, y=y, tints=tints.astype(np.int64).tolist())
+    return Scatter(names=names, x=x, y=y, tints=tints.tolist())

@@ -8,8 +8,10 @@ import numpy as np
 from ..data.outcome import Outcome, read_outcome
 from ..data.variables import SUM, kind_of
 from ..kernels.records import POLICIES
-from ..learn.methods import BY_METHOD, criteria_for, methods_for, settings_of
-from ..learn.options import KINDS, PRUNERS, Options
+from ..learn.methods import BY_METHOD, criteria_for, settings_of
+from ..learn.options import PRUNERS, Options
+from ..targets.classes import Classes
+from ..targets.kinds import KINDS, type_of, usual_kind
 from ..workbench.study import Study
 from .messages import Constraint, Settings, Setup, SetupColumn
 
@@ -34,8 +36,8 @@ def setup_form(study: Study, target: int | None, kind: str | None, method: str |
     position: dict[Any, int] = {name: at for at, name in enumerate(names)}
     outcome = _outcome(study, target, kind)
     n, same = len(outcome.classes), outcome is data.outcome
-    method = method or options.method
-    method = method if method in methods_for(n > 0) else "cart"
+    method, allowed = method or options.method, type_of(outcome)
+    method = method if method in allowed.methods else "cart"
     if not same or method != options.method:
         options = options.changed(dict.fromkeys(BY_METHOD) | {"method": method, "lookahead": 0})
     # A column with another job stays ticked, so that it is a predictor again once it is free.
@@ -47,7 +49,7 @@ def setup_form(study: Study, target: int | None, kind: str | None, method: str |
     predictors = {each.name for each in data.variables} | busy - {None, *(options.exclude or ())}
     priors = options.priors if isinstance(options.priors, str) else "given"
     settings: dict[str, Any] = {name: getattr(options, name) for name in _AS_THEY_ARE} | {
-        **settings_of(options, n > 0),
+        **settings_of(options, allowed),
         "method": method,
         "constraints": _constraints(study, position),
         "target": position[outcome.name],
@@ -57,7 +59,7 @@ def setup_form(study: Study, target: int | None, kind: str | None, method: str |
         "frequency": position.get(options.frequency),
         "groups": "automatic" if options.groups is None else position.get(_groups_column(options)),
         "time": position.get(options.time),
-        "kind": kind or (objective.kind if same else "probability" if n else "regression"),
+        "kind": kind or (objective.kind if same else usual_kind(outcome)),
         "positive": outcome.positive if n and outcome.positive >= 0 else None,
         "priors": priors if same else "data",
         "prior_values": (objective.fixed_priors if same else np.ones(n) / max(n, 1)).tolist(),
@@ -72,9 +74,13 @@ def setup_form(study: Study, target: int | None, kind: str | None, method: str |
     return Setup(
         columns=[SetupColumn(name=str(name), kind=k) for name, k in zip(names, kinds, strict=True)],
         classes=[str(label) for label in outcome.classes],
-        kinds=list(KINDS if kinds[settings["target"]] == "number" or not n else KINDS[:2]),
-        methods=methods_for(n > 0),
-        criteria=criteria_for(method, n > 0),
+        kinds=[
+            name
+            for name, each in KINDS.items()
+            if each is allowed or kinds[settings["target"]] == "number" or each is Classes
+        ],
+        methods=list(allowed.methods),
+        criteria=criteria_for(method, allowed),
         policies=[p for p in POLICIES if p != "floating" or method == "chaid"],
         pruners=[pruner for pruner in PRUNERS if n or pruner != "error_based"],
         settings=cast(Settings, settings),
@@ -113,7 +119,7 @@ def changed_options(study: Study, form: Settings) -> dict[str, Any]:
         changed.add("kind")  # Or giving costs would change it.
     options = {name: new[name] for name in old if name in changed}
     if "method" in changed:  # What is the method's own is left to it.
-        preset = settings_of(Options(None, method=form["method"]), bool(classes))
+        preset = settings_of(Options(None, method=form["method"]), type_of(outcome))
         options |= {name: None if new[name] == preset[name] else new[name] for name in BY_METHOD}
     for name in options.keys() & {"target", "weights", "frequency", "time"}:
         options[name] = None if new[name] is None else names[new[name]]

@@ -10,7 +10,7 @@ from ..errors import OptionError
 from ..export.cards import cards
 from ..export.english import English
 from ..export.tables import surrogates_table
-from ..kernels.records import CLASSES, NONE
+from ..kernels.records import NONE
 from ..model.splits import Test
 from ..model.structure import Structure
 from ..search.curve import cutoff_curve
@@ -52,7 +52,7 @@ def node_detail(state: State, node: int, way: str | None) -> NodeDetail:
     return NodeDetail(
         card=cards(model, [at], state.kpis)[0],
         rule=state.rule(node),
-        class_weights=model.train[at, CLASSES:].tolist() if model.outcome.classes else [],
+        class_weights=model.objective.class_weights(model.train[at]).tolist(),
         way=way,
         ranking=ranking,
         surrogates=[

@@ -8,11 +8,13 @@ import pandas as pd
 
 from ..evaluate import charts
 from ..evaluate.importance import importance_table
+from ..evaluate.lift import SHARES_OF_TOTAL, is_signed
 from ..evaluate.metrics import confusion, metrics_table
 from ..export.english import English
 from ..kernels.records import CASES, Ints
 from ..model.routing import route
 from ..rules.paths import path_conditions
+from ..targets.objective import Words
 from ..workbench.state import State
 from .messages import (
     Comparison,
@@ -29,35 +31,36 @@ from .tables import column, page_of, table_of
 _POINTS = 600
 _MOST_CLASSES = 100
 _METRIC_NAMES = {"auc": "AUC", "ks": "KS", "rmse": "RMSE", "mae": "MAE", "r2": "R²"}
-_LIFT_COLUMNS = [  # Name in the lift table, format, heading for classes, heading in regression.
-    ("node", "id", "Leaf", "Leaf"),
-    ("class_cases", "count", "Class cases", "Total"),
-    ("class_rate", "percent", "Class % of leaf", "Mean"),
-    ("class_share", "percent", "% of class", "% of total"),
-    ("cum_class_share", "percent", "Cum. % of class", "Cum. % of total"),
-    ("cum_population_share", "percent", "Cum. % of population", "Cum. % of population"),
-    ("population_share", "percent", "% of population", "% of population"),
-    ("cases", "count", "Cases", "Cases"),
-    ("cum_lift", "number", "Cum. lift", "Cum. lift"),
-    ("lift", "number", "Lift", "Lift"),
-]
+
+
+def _lift_columns(words: Words) -> dict[str, tuple[str, str]]:
+    """The heading and the format, by name in the lift table."""
+    total, rate, share, cumulative_share = words.lift_headings
+    return {
+        "node": ("Leaf", "id"),
+        "class_cases": (total, words.sum_format),
+        "class_rate": (rate, words.rate_format),
+        "class_share": (share, "percent"),
+        "cum_class_share": (cumulative_share, "percent"),
+        "cum_population_share": ("Cum. % of population", "percent"),
+        "population_share": ("% of population", "percent"),
+        "cases": ("Cases", "count"),
+        "cum_lift": ("Cum. lift", "number"),
+        "lift": ("Lift", "number"),
+    }
 
 
 def lift_page(state: State, k: int, on: On, paging: Paging) -> Table:
-    table, has_classes = state.lift_table(k, on), bool(state.model.outcome.classes)
+    table, known = state.lift_table(k, on), _lift_columns(state.model.objective.words)
     extras = list(table.columns[table.columns.get_loc("out_of_order") + 1 :])  # type: ignore[operator]
     # A signed total has no shares, so those columns would be empty.
-    shown = [each for each in _LIFT_COLUMNS if table[each[0]].notna().any() or has_classes]
-    names, sort = [name for name, *_ in shown] + extras, paging["sort"]
+    hidden = SHARES_OF_TOTAL if is_signed(state.model, on) else ()
+    names, sort = [name for name in known if name not in hidden] + extras, paging["sort"]
     keys = None if sort is None or sort >= len(names) else table[names[sort]].rank()
     page, rows = page_of(len(table), paging, keys)
     weighted = {"class_cases", "cases", *state.kpis} if state.is_weighted else set()
-    described = [
-        (heading, form) if has_classes else (other, "number" if i in (1, 2) else form)
-        for i, (_, form, heading, other) in enumerate(shown)
-    ]
-    known = {"label": ("Label", "text"), "rows": ("Rows", "count")}
-    described += [known.get(name, (name.replace("_", " ", 1), "number")) for name in extras]
+    known |= {"label": ("Label", "text"), "rows": ("Rows", "count")}
+    described = [known.get(name, (name.replace("_", " ", 1), "number")) for name in names]
     columns = [
         column(f"{heading}, weighted" if name in weighted else heading, form)
         for name, (heading, form) in zip(names, described, strict=True)
@@ -118,12 +121,12 @@ def scored_page(state: State, node: int, on: On, paging: Paging) -> Table:
             return structure.ids[route(structure, data.values, rows, job)]
         estimates = model.estimate(data.values, rows, job)
         if place == 2:
-            return model.objective.decide(estimates) if classes else estimates[:, 0]
+            return model.objective.answers(estimates)
         return estimates[:, shown_classes[place - 4]]
 
     sort = paging["sort"]
     page, chosen = page_of(len(rows), paging, None if sort is None else numbers(sort, rows))
-    n_rows, rows, answer = len(rows), rows[chosen], "text" if classes else "number"
+    n_rows, rows, answer = len(rows), rows[chosen], model.objective.words.answer_format
     columns = [
         column("Row", "text"),
         column("Actual", answer),
@@ -134,8 +137,7 @@ def scored_page(state: State, node: int, on: On, paging: Paging) -> Table:
     ]
     cells = [numbers(place, rows) for place in range(4 + len(shown_classes))]
     cells[0] = [str(label) for label in source.index[rows - first]]
-    if classes:
-        cells[1:3] = [[str(classes[int(k)]) for k in each] for each in cells[1:3]]
+    cells[1:3] = map(model.objective.cells, cells[1:3])
     for variable in used:
         own = source.column(model.variables[variable].name, rows - first)
         cells.append([cell_text(value) for value in own])
@@ -155,7 +157,7 @@ def rules_page(state: State, paging: Paging) -> Table:
     keys = [
         model.structure.ids[leaves],
         np.arange(len(leaves)),
-        model.decisions[leaves] if classes else model.estimates[leaves, 0],
+        model.answers[leaves],
         model.train[leaves, CASES],
         *tested,
         model.estimates[leaves, k],
@@ -171,12 +173,12 @@ def rules_page(state: State, paging: Paging) -> Table:
     columns = [
         column("Leaf", "id"),
         column("Rule", "text"),
-        column("Prediction", "text" if classes else "number"),
+        column("Prediction", model.objective.words.answer_format),
         column("Train", "count"),
         *(column("Test", "count") for _ in tested),
     ]
+    cells[2] = model.objective.cells(cells[2])
     if classes:
-        cells[2] = [str(classes[each]) for each in cells[2]]
         columns.append(
             column(
                 f"P({classes[k]})" + (", adjusted" if model.objective.adjusted else ""), "percent"

@@ -1,11 +1,9 @@
 """The tree as the browser is shown it."""
 
-import math
-
 import numpy as np
 
 from ..evaluate.metrics import headline
-from ..export.cards import cards, decimals_of, rate_decimals_of
+from ..export.cards import cards, decimals_of
 from ..kernels.records import Ints
 from ..model.model import Model
 from ..workbench.script import script_of
@@ -30,6 +28,7 @@ def tree_view(
 ) -> View:
     model, data = state.model, state.study.data
     classes, depths = model.outcome.classes, model.structure.nodes["depth"].astype(np.int16)
+    (decimals, rate_decimals), words = decimals_of(model), model.objective.words
     safeguards = safeguards_of(state)
     said = {each.notice for each in safeguards}
     return View(
@@ -44,13 +43,16 @@ def tree_view(
         positive=model.outcome.positive,
         adjusted=model.objective.adjusted,
         by_median=model.objective.by_median,
-        decimals=decimals_of(model),
-        rate_decimals=rate_decimals_of(model),
+        rate_name=words.rate,
+        rate_format=words.rate_format,
+        performance_tab=words.performance_tab,
+        decimals=decimals,
+        rate_decimals=rate_decimals,
         ways=ways_for(state.study),
         weighted=state.is_weighted,
         has_test=model.has_test,
         n_leaves=model.n_leaves,
-        score_name="R²" if not classes else "AUC" if len(classes) < 3 else "mean AUC",
+        score_name=model.objective.score_title,
         train_score=headline(model, data, "train"),
         test_score=headline(model, data, "test") if model.has_test else None,
         edited=state.edited,
@@ -70,12 +72,7 @@ def tree_view(
 
 
 def _skeleton(model: Model) -> Skeleton:
-    if model.outcome.classes:
-        tints = model.decisions
-    else:
-        centres = model.estimates[:, 0]
-        tints = (centres - centres.min()) / (np.ptp(centres) or math.inf) * 255
-    structure = model.structure
+    structure, tints = model.structure, model.objective.tints(model.answers)
     return Skeleton(
         ids=structure.ids.astype("<i4").tobytes(),
         n_branches=structure.nodes["n_branches"].astype("<i4").tobytes(),

@@ -2,7 +2,7 @@
 
 from ..errors import OptionError
 from ..kernels.records import CART, CRITERIA, METHODS
-from ..learn.methods import criteria_for, methods_for, recipe_of
+from ..learn.methods import criteria_for, recipe_of
 from ..learn.options import Options
 from ..model.splits import Split
 from ..workbench.study import Study
@@ -27,10 +27,10 @@ def way_of(split: Split | None, study: Study) -> str:
 
 
 def ways_for(study: Study) -> list[str]:
-    has_classes, plain = bool(study.data.outcome.classes), Options(None)
-    criteria = criteria_for("cart", has_classes)
-    binary = [name for name in criteria if recipe_of(plain, has_classes, None, name).method == CART]
-    return binary + methods_for(has_classes)[1:]
+    kind, plain = type(study.problem.objective), Options(None)
+    criteria = criteria_for("cart", kind)
+    binary = [name for name in criteria if recipe_of(plain, kind, None, name).method == CART]
+    return binary + list(kind.methods)[1:]
 
 
 def way_arguments(study: Study, way: str | None) -> dict[str, str]:

@@ -9,7 +9,7 @@ from ..challengers.tree_rules import c45_rules
 from ..data.dataset import Dataset
 from ..errors import OptionError, suggest
 from ..evaluate.charts import row_gains
-from ..evaluate.metrics import metric_names, row_metrics
+from ..evaluate.metrics import row_metrics
 from ..model.predictor import Predictor
 from ..parallel import Job
 from .state import State
@@ -54,11 +54,10 @@ def _judged(name: str, model: Predictor, data: Dataset) -> Challenger:
         if len(sample):
             estimates = model.estimate(data.values, sample.rows)
             actual = data.responses[sample.rows]
-            figures = zip(
-                metric_names(model), row_metrics(model, data, sample, estimates), strict=True
-            )
-            row |= {f"{on}_{metric}": figure for metric, figure in figures}
-            hits = actual == k if model.outcome.classes else actual - min(actual.min(), 0)
+            figures = row_metrics(model, data, sample, estimates)
+            row |= {f"{on}_{metric}": figure for metric, figure in figures.items()}
+            hits = model.objective.row_values(actual, k)
+            hits = hits - min(hits.min(), 0)
             gains = row_gains(estimates[:, k], hits, sample.weights, _POINTS)
     return Challenger(model, row, gains)
 

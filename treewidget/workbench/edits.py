@@ -16,8 +16,8 @@ from ..kernels.records import NONE
 from ..learn.adoption import adopt, priors_of
 from ..learn.growth import with_usual_gains
 from ..learn.options import Options, check_number
+from ..learn.priors import options_of
 from ..learn.reuse import was_fitted_on_test_rows
-from ..learn.stakes import stakes_of
 from ..model.model import Model
 from ..model.splits import Split
 from ..model.structure import Structure
@@ -62,10 +62,10 @@ def with_changes(options: Options, changes: Mapping[str, Any]) -> Options:
         tree = Tree.load(tree)
     if isinstance(tree, Tree):
         target = changes.get("target", options.target)
-        stakes = stakes_of(tree._model) if target == tree._model.outcome.name else {}
+        carried = options_of(tree._model) if target == tree._model.outcome.name else {}
         if "costs" in changes:
-            stakes.pop("kind", None)
-        return replace(options.changed({**stakes, **changes, "tree": None}), tree=tree._model)
+            carried.pop("kind", None)
+        return replace(options.changed({**carried, **changes, "tree": None}), tree=tree._model)
     if tree is not None and not hasattr(getattr(tree, "tree_", None), "children_left"):
         raise OptionError(
             f"tree must be a Tree, a saved tree's path or a fitted scikit-learn tree, not {tree!r}."

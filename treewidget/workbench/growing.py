@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..kernels.records import CLASSES, SQUARES, Bools
+from ..kernels.records import Bools
 from ..learn.fit import fit
 from ..learn.options import NO_DEPTH_LIMIT
 from ..model.model import Model
@@ -37,8 +37,7 @@ def grown_under(
     With `depth`, counted from the node, nothing is pruned. With `price`, a leaf must save that.
     """
     nodes, model, totals = top.structure.nodes, top, top.train
-    n_present = np.count_nonzero(totals[:, CLASSES:], axis=1)
-    is_pure = n_present < 2 if top.outcome.classes else totals[:, SQUARES] == 0
+    is_pure = top.objective.are_pure(totals)
     for leaf in nodes[at : top.structure.end(at)][
         top.structure.is_leaf[at : top.structure.end(at)]
     ]:

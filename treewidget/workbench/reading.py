@@ -195,8 +195,7 @@ class Reading:
         return as_figure(charts.lift_figure(model, model.outcome.index_of(cls), chart))
 
     def _with_classes(self, call: str) -> State:
-        if not self._state.model.outcome.classes:
-            raise OptionError(f"{call} needs classes, but this is a regression tree.")
+        self._state.model.objective.require_classes(call)
         return self._state
 
     def confusion_matrix(self, on: str = "train", normalize: bool = False) -> pd.DataFrame:

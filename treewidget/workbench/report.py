@@ -37,7 +37,7 @@ def report(state: State) -> str:
     title = html.escape(
         f"{model.outcome.name}: {model.objective.kind} tree with {model.n_leaves:,} leaves"
     )
-    subject = html.escape(str(classes[k] if classes else model.outcome.name))
+    subject = html.escape(str(model.objective.subject(k)))
     sides, width = samples_of(model), min(model.n_leaves, 256) * 90
     script = script_of(map(_without_lists, state.calls))
     job, weighted = state.study.new_job(), ", weighted" if state.is_weighted else ""
@@ -106,7 +106,7 @@ def _options(state: State) -> pd.DataFrame:
     options, model = state.study.options, state.model
     given = Call("configure", {each.name: getattr(options, each.name) for each in fields(options)})
     values = _without_lists(given.recorded()).arguments | settings_of(
-        options, bool(model.outcome.classes)
+        options, type(model.objective)
     )
     values["kind"] = model.objective.kind
     rows = [(name, "given" if value is OUTSIDE else str(value)) for name, value in values.items()]

@@ -54,8 +54,7 @@ def _any_leaf(state: State, nodes: list[int]) -> Condition:
 
 def changed_rows(first: State, second: State, on: str) -> pd.DataFrame:
     outcome, other, data = second.model.outcome, first.model.outcome, second.study.data
-    if not outcome.classes:
-        raise OptionError("changed_rows needs classes, but this is a regression tree.")
+    second.model.objective.require_classes("changed_rows")
     if (outcome.name, outcome.classes) != (other.name, other.classes):
         raise OptionError(
             "Only trees of one target, with the same classes, can be compared by row."
@@ -102,7 +101,7 @@ def scored_table(state: State, on: str, prefix: str = "") -> pd.DataFrame:
     estimates = model.estimate(data.values, sample.rows)
     leaves = route(model.structure, data.values, sample.rows)
     scores = {
-        "predicted": model.predict_from(estimates),
+        "predicted": model.objective.predictions(estimates),
         "node": model.structure.ids[leaves],
         **tables.probability_columns(model, estimates),
         **({} if model.label_texts is None else {"label": model.label_texts[leaves]}),

@@ -10,7 +10,7 @@ import pandas as pd
 from ..data.encoding import unseen_message
 from ..engines.counting import whole_row_totals
 from ..engines.units import unit_sums
-from ..evaluate.intervals import intervals, sums_of_rows, sums_of_totals
+from ..evaluate.intervals import sums_of_rows
 from ..evaluate.lift import lift_table
 from ..evaluate.segments import kpis_by_node
 from ..export.english import English
@@ -86,13 +86,14 @@ class State:
 
     def _intervals(self, k: int, on: str, job: Job) -> tuple[Floats, Floats]:
         model, data, remote = self.model, self.study.data, self.study.remote
+        totals = model.totals(on)[model.structure.leaves]
         if not (self.is_weighted or data.grouping):
-            sums = sums_of_totals(model, k, on)
+            sums = model.objective.unit_sums(totals, k)
         elif remote and data.is_sample:
             sums = unit_sums(remote.populations, model, k, on, job)
         else:
             sums = sums_of_rows(model, data, k, on)
-        return intervals(model, sums, k, on, data.grouping is not None)
+        return model.objective.intervals(totals, sums, k, data.grouping is not None)
 
     @cached_property
     def by_whole_rows(self) -> "State":

@@ -113,7 +113,7 @@ class Study:
         )
 
     def recipe(self, criterion: str | None = None, method: str | None = None) -> Recipe:
-        return recipe_of(self.options, bool(self.data.outcome.classes), method, criterion)
+        return recipe_of(self.options, type(self.problem.objective), method, criterion)
 
     def node(self, model: Model, at: int, recipe: Recipe | None = None) -> NodeSearch:
         """The search of a node, on the rows that are in memory from the start."""

@@ -106,12 +106,10 @@ export function Frame() {
 
 function Tabs() {
   const store = useStore();
-  const { classes, stored } = store.view.value;
+  const { performance_tab: performance, stored } = store.view.value;
   const tabs = (Object.keys(PANELS) as Array<keyof typeof PANELS>)
     .filter((tab) => tab !== "compare" || stored.length)
-    .map(
-      (tab) => [tab, tab === "performance" && !classes.length ? "Errors" : PANELS[tab][0]] as const,
-    );
+    .map((tab) => [tab, tab === "performance" ? performance : PANELS[tab][0]] as const);
   const step = (by: number) => (event: KeyboardEvent) => {
     const next = (tabs.findIndex(([tab]) => tab === store.tab.value) + by) % tabs.length;
     const button = [...(event.currentTarget as Element).querySelectorAll("button")].at(next);

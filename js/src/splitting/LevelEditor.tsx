@@ -34,7 +34,7 @@ export function LevelEditor({ levels, groups, change, children }: Props) {
     [groups.length, "+"] as const,
   ];
   const Chooser = groups.length > MOST_BUTTONS ? Select : Segments;
-  const rateName = view.classes.length ? view.classes[view.positive] : "mean";
+  const rateName = view.classes[view.positive] ?? view.rate_name;
   const sorter = (name: string, size: boolean) => (
     <button
       type="button"
@@ -61,7 +61,7 @@ export function LevelEditor({ levels, groups, change, children }: Props) {
             </span>
             <span class="tw-level-rate">
               <Meter share={(rate - low) / span} />
-              {view.classes.length
+              {view.rate_format === "percent"
                 ? percent(rate, view.rate_decimals)
                 : amount(rate, view.decimals)}
             </span>

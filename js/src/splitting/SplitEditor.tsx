@@ -251,17 +251,18 @@ export function SplitEditor({ detail, bands, variables, pick, ready }: Props) {
 
 function PreviewTable({ cards, stale }: { cards: Card[]; stale: boolean }) {
   const view = useStore().view.value;
-  const centre = view.by_median ? "median" : "mean";
+  const centre = view.by_median ? "median" : view.rate_name;
   // Among many classes no one rate says much, so a branch shows its class instead.
   const many = view.classes.length > 2;
   const subject = many ? "right" : (view.classes[view.positive] ?? centre);
   const figure = many ? "right" : "rate";
   const figures = cards.flatMap(({ train, test }) => [train[figure], test?.[figure]]);
-  const write = view.classes.length
-    ? percents(figures)
-    : apart(figures, (value, extra) =>
-        view.decimals === null ? number(value, extra) : amount(value, view.decimals + extra),
-      );
+  const write =
+    view.rate_format === "percent"
+      ? percents(figures)
+      : apart(figures, (value, extra) =>
+          view.decimals === null ? number(value, extra) : amount(value, view.decimals + extra),
+        );
   const heading = (on: string) => (
     <th scope="col" title={`${subject}, ${on}`}>
       <span class="tw-clip">{subject}</span>, {on}

@@ -7,7 +7,7 @@ import { useStore } from "../store";
 import { type On, SampleChoice } from "./SampleChoice";
 
 export function LiftTab() {
-  const { classes, positive } = useStore().view.value;
+  const { classes, positive, rate_name: rateName } = useStore().view.value;
   const [cls, setClass] = useState(positive);
   const [on, setOn] = useState<On>("train");
   const [paging, setPaging] = useState(FIRST_PAGE);
@@ -25,9 +25,7 @@ export function LiftTab() {
           />
         )}
         <SampleChoice on={on} choose={setOn} />
-        <span class="tw-faint tw-clip">
-          Leaves in order of their training {classes.length ? "rate" : "mean"}
-        </span>
+        <span class="tw-faint tw-clip">Leaves in order of their training {rateName}</span>
       </div>
       {table.data ? (
         <DataTable label="Lift table" table={table.data} paging={paging} onPaging={setPaging} />
