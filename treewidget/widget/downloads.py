@@ -11,7 +11,6 @@ from ..export import saved
 from ..export.files import to_csv
 from ..export.tree import Tree
 from ..workbench.report import marked_as_weighted, report
-from ..workbench.rows import scored_table
 from ..workbench.script import script_of
 from ..workbench.state import State
 
@@ -35,7 +34,9 @@ class Download(NamedTuple):
 def _scored(order: Order) -> str:
     state = replace(order.shown, model=order.state.model)
     parts = [
-        scored_table(state, on, order.prefix).assign(sample=on)
+        state.study.rows.scored_in_memory(state.model, state.study.data, on, order.prefix).assign(
+            sample=on
+        )
         for on in samples_of(order.shown.model)
     ]
     return to_csv(pd.concat(parts), index=True)

@@ -164,7 +164,7 @@ def swaps(first: State, second: State) -> Table:
     table = pd.DataFrame(changed.attrs["swaps"], columns=["before", "after", "n", "rate"])
     table = table.astype({"before": str, "after": str})
     forms = {"n": "count", "rate": "percent"}
-    if second.study.remote:
+    if second.study.rows.is_in_engine:
         return frame_table(table, forms)
     changed = changed.astype({"before": str, "after": str})
     labels = changed.groupby(["before", "after"]).head(8).groupby(["before", "after"]).groups

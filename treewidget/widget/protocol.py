@@ -88,7 +88,7 @@ class Queries:
 
     def selected_rows(self, share: float, profits: list[float]) -> bytes:
         segment = judgement.segment_of(self._state, share, profits)
-        if self._state.study.remote:
+        if self._state.study.rows.is_in_engine:
             raise OptionError("These rows are in an engine. Use the WHERE condition there.")
         parts = [segment.rows(on) for on in samples_of(self._state.model)]
         return to_csv(pd.concat(parts), index=True).encode("utf-8-sig")
@@ -130,7 +130,7 @@ class Queries:
         return setup.setup_form(self._state.study, target, kind, method)
 
     def download(self, file: str, dialect: str, prefix: str, refit: bool) -> bytes:
-        if file == "scored.csv" and self._state.study.data.is_sample:
+        if file == "scored.csv" and not self._state.study.rows.is_whole:
             raise OptionError(
                 "These rows are in an engine. Use the SQL, or explorer.scored_data()."
             )

@@ -43,9 +43,6 @@ def node_detail(state: State, node: int, way: str | None) -> NodeDetail:
     english, surrogates = English(model.variables), surrogates_table(model, at)
     study, search = state.study, search_of(state, node, way)
     ranking = [_ranked(each, english) for each in search.ranking(study.new_job())]
-    remote = (
-        study.remote if study.remote and not study.remote.has_every_row(search.problem) else None
-    )
     first = (
         list(split.test.variables) if split and way == made else ranking and ranking[0]["variables"]
     )
@@ -59,10 +56,8 @@ def node_detail(state: State, node: int, way: str | None) -> NodeDetail:
             Surrogate(condition=condition, agreement=agreement)
             for condition, agreement in surrogates[["condition", "agreement"]].to_numpy()
         ],
-        n_searched=len(search.train) if remote else None,
-        is_thin=bool(
-            remote and search.problem is study.problem and remote.is_thin(search.train, study.data)
-        ),
+        n_searched=None if study.rows.has_every_row(search.problem) else len(search.train),
+        is_thin=search.problem is study.problem and study.rows.is_thin(search.train, study.data),
         first=variable_detail(state, node, first, way, None, 0) if first else None,
     )
 
@@ -211,8 +206,8 @@ def preview(state: State, node: int, draft: Draft, way: str) -> Preview:
     request, at = SplitRequest(**split_arguments(state, draft)), state.model.position(node)
     split = resolve(request, search_for(request, state, at, search.recipe, None), job)
     stump = search.count(Structure.stump(split), job)
-    if remote := state.study.remote:
-        stump = stump if remote.has_every_row(search.problem) else remote.weighted_back(stump, 0)
+    if not state.study.rows.has_every_row(search.problem):
+        stump = state.study.rows.weighted_back(stump, 0)
     described = SUM if split.test.terms else state.model.variables[split.test.variable]
     return Preview(
         children=cards(stump, range(1, len(stump.structure))),

@@ -105,7 +105,7 @@ def performance(state: State) -> Performance:
 def scored_page(state: State, node: int, on: On, paging: Paging) -> Table:
     model, data = state.model, state.study.data
     structure, classes = model.structure, model.outcome.classes
-    rows = state.study.members(model, model.position(node), on).rows
+    rows = state.study.rows.members(model, data, model.position(node), on).rows
     source, first = data.source_of(on)
     shown_classes = range(len(classes)) if len(classes) <= 20 else [model.outcome.positive]
     used = structure.used_variables()[:20].tolist()

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..engines.counting import absolute_errors, recount
 from ..errors import OptionError
 from ..evaluate.metrics import metrics_table
 from ..kernels.records import CASES
@@ -36,11 +35,9 @@ _MONOTONE = "Splits that break monotone on the whole table were pruned."
 def counted(state: State, job: Job) -> State:
     """With the engine's exact totals in place of the sample's."""
     study, model, node = state.study, state.model, state.uncounted
-    if node is None or study.remote is None:
+    if node is None:
         return state
-    job.begin(f"Counting in {study.remote.populations[0].rows.engine}", 0)
-    at = model.position(node)
-    exact = recount(study.remote.populations, study.data, model, at, job)
+    exact = study.rows.recount(model, study.data, model.position(node), job)
     if exact is None:
         sampled = study.count(model.structure, study.data.train, study.data.test, job)
         whole = estimated(replace(state, model=replace(sampled, labels=model.labels)), 0)
@@ -48,7 +45,6 @@ def counted(state: State, job: Job) -> State:
     cases = exact.train[:, CASES]
     is_divided = exact.structure.blends and not np.allclose(cases, cases.round(), 0)
     monotone = _kept_monotone(exact, study)
-    n_cases = exact.train[0, CASES] + exact.test[0, CASES]
     caveats = {_MEDIANS: model.objective.by_median, _KPIS: study.kpis, _BLENDED: is_divided}
     new = replace(state, model=with_usual_gains(monotone, study.problem))
     if monotone is not exact:
@@ -56,7 +52,7 @@ def counted(state: State, job: Job) -> State:
     remarks = {
         new.remark: new.remark,
         _MONOTONE: monotone is not exact,
-        _CHANGED: abs(n_cases - study.remote.n_cases) > 0.5,
+        _CHANGED: study.rows.has_changed(exact),
     }
     return replace(
         new,
@@ -94,7 +90,6 @@ def refitted(state: State, job: Job) -> State:
 
 
 def metrics_of(state: State, job: Job) -> pd.DataFrame:
-    table, remote = metrics_table(state.model, state.study.data), state.study.remote
-    if "mae" in table.index and remote and not remote.is_whole and not state.blended:
-        table.loc["mae"] = absolute_errors(remote.populations, state.model, job)
-    return table
+    if state.blended:  # An engine cannot give a divided row's error.
+        return metrics_table(state.model, state.study.data)
+    return state.study.rows.metrics(state.model, state.study.data, job)

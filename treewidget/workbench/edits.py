@@ -9,7 +9,6 @@ import numpy as np
 
 from ..data.dataset import DataOptions
 from ..data.partitions import is_share
-from ..engines.counting import whole_row_totals
 from ..errors import OptionError, some
 from ..export.tree import Tree
 from ..kernels.records import NONE
@@ -80,8 +79,8 @@ def _adopted(tree: Any, study: Study, job: Job) -> Model:
 
 
 def _tests_on_its_own_rows(model: Model, study: Study, job: Job) -> bool:
-    if model.has_test and study.remote and not study.remote.is_whole:
-        train, test = whole_row_totals(study.remote.populations, study.data, model, job)
+    if model.has_test and not study.rows.is_whole:
+        train, test = study.rows.whole_row_totals(model, study.data, job)
         model = replace(model, train=train, test=test)
     is_drawn = is_share(study.options.test) and study.options.time is None
     return was_fitted_on_test_rows(study.options.tree, model, is_drawn)
@@ -250,7 +249,8 @@ def configure(state: State, job: Job, /, **changes: Any) -> State:
     locked = state.model.structure.nodes["locked"]
     top = top_of(state.model, locked) if locked.any() and changes.get("tree") is None else None
     same_reading = options.has_classes == old.options.has_classes and "tree" not in changes
-    same_reading &= not (old.remote and "kpis" in changes)  # Its sample may lack their columns.
+    # An engine's sample may lack the columns of the new KPIs.
+    same_reading &= not (old.rows.is_in_engine and "kpis" in changes)
     if same_reading and changes.keys().isdisjoint(field.name for field in fields(DataOptions)):
         study = old.changed(options, job)
     else:

@@ -37,7 +37,8 @@ def grown_under(
     With `depth`, counted from the node, nothing is pruned. With `price`, a leaf must save that.
     """
     nodes, model, totals = top.structure.nodes, top, top.train
-    is_pure = top.objective.are_pure(totals)
+    # A node that is pure in a sample need not be so in the table.
+    is_pure = top.objective.are_pure(totals) & study.rows.is_whole
     for leaf in nodes[at : top.structure.end(at)][
         top.structure.is_leaf[at : top.structure.end(at)]
     ]:
@@ -48,7 +49,7 @@ def grown_under(
             else min(depth - int(leaf["depth"] - nodes["depth"][at]), NO_DEPTH_LIMIT)
         )
         # Finding a node's rows takes a pass over them all. An engine's totals may be a sample's.
-        if leaf["locked"] or last <= 0 or (is_pure[top.position(leaf["id"])] and not study.remote):
+        if leaf["locked"] or last <= 0 or is_pure[top.position(leaf["id"])]:
             continue
         here = model.position(leaf["id"])  # What has grown beside it sets its monotone bounds.
         search = study.sharp_node(model, here, recipe, job)

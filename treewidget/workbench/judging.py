@@ -154,7 +154,7 @@ class Judging(Reading):
         state = self._state
         if isinstance(row, pd.Series | dict):
             return explain(state, pd.DataFrame([row]))
-        if state.study.remote and not is_table(row):
+        if state.study.rows.is_in_engine and not is_table(row):
             raise OptionError(
                 "The rows of a table in an engine have no labels. Give the row itself."
             )

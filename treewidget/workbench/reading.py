@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..engines.binning import ranking_of_all_rows
 from ..errors import OptionError
 from ..evaluate import charts
 from ..evaluate.charts import as_figure
@@ -18,9 +17,8 @@ from ..export.english import English
 from ..export.tree import Tree
 from ..parallel import Job
 from ..search.curve import cutoff_curve
-from ..search.node import Candidate, NodeSearch
+from ..search.node import NodeSearch
 from .counting import metrics_of, refitted
-from .rows import lazy_rows, scored_table
 from .script import script_of
 from .state import State
 from .waiting import Result, with_progress_bar
@@ -48,7 +46,7 @@ class Reading:
     def _search(self, node: int, criterion: str | None, method: str | None = None) -> NodeSearch:
         study, model = self._current.study, self._current.model
         at, recipe = model.position(node), study.recipe(criterion, method)
-        if not study.data.is_sample:
+        if study.rows.is_whole:
             return study.node(model, at, recipe)
         return self._waiting(partial(study.sharp_node, model, at, recipe))
 
@@ -100,7 +98,10 @@ class Reading:
         Columns: variable, goodness, split, approximate.
         """
         state, search = self._current, self._search(node, criterion, method)
-        ranking = self._waiting(partial(_ranking, state, state.model.position(node), search, exact))
+        of_all_rows = partial(
+            state.study.rows.exact_ranking, state.model, state.model.position(node), search
+        )
+        ranking = self._waiting(of_all_rows if exact else search.ranking)
         english = English(state.model.variables)
         return pd.DataFrame(
             {
@@ -227,25 +228,12 @@ class Reading:
         For a table in an engine it is a lazy table of that engine.
         """
         state = self._state
-        return (
-            lazy_rows(state, 0, on, scored=True) if state.study.remote else scored_table(state, on)
-        )
+        return state.study.rows.scored(state.model, state.study.data, on)
 
     def rows(self, node: int, on: str = "train") -> Any:
         """The data's rows in a node. A frequency column counts just this sample's cases.
 
         For a table in an engine it is a lazy table of that engine.
         """
-        state = self._current
-        if state.study.remote:
-            return lazy_rows(state, state.model.position(node), on)
-        return state.study.frame_of(
-            state.study.members(state.model, state.model.position(node), on), on
-        )
-
-
-def _ranking(state: State, at: int, search: NodeSearch, exact: bool, job: Job) -> list[Candidate]:
-    remote = state.study.remote
-    if exact and remote and not remote.has_every_row(search.problem):
-        return ranking_of_all_rows(remote.populations[0], state.model, at, search, job)
-    return search.ranking(job)
+        model, study = self._current.model, self._current.study
+        return study.rows.in_node(model, study.data, model.position(node), on)

@@ -1,4 +1,4 @@
-"""The data's own rows, as a tree sorts and scores them."""
+"""What a tree does with the data's own rows: segments, changed answers, and one row's path."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -7,14 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..engines.counting import rows_in
 from ..errors import OptionError
-from ..export import tables
 from ..export.english import English
-from ..export.scores import score_lazily
 from ..export.sql_writer import Sql
 from ..export.tree import Tree
-from ..model.routing import route
 from ..rules.conditions import ALWAYS, Condition, all_of, any_of
 from ..rules.paths import branch_condition, narrowed, path_conditions
 from .state import State
@@ -38,13 +34,8 @@ class Segment:
 
     def rows(self, on: str = "train") -> Any:
         """For a table in an engine, a lazy table of that engine."""
-        if remote := self._state.study.remote:
-            sql = remote.populations[-1 if on == "test" else 0].sql(self._state.model.variables)
-            return lazy_rows(self._state, 0, on, sql.write(_any_leaf(self._state, self.nodes)))
-        model, data = self._state.model, self._state.study.data
-        sample = data.sample(on)
-        leaves = model.structure.ids[route(model.structure, data.values, sample.rows)]
-        return self._state.study.frame_of(sample.where(np.isin(leaves, self.nodes)), on)
+        study, rule = self._state.study, _any_leaf(self._state, self.nodes)
+        return study.rows.in_leaves(self._state.model, study.data, self.nodes, rule, on)
 
 
 def _any_leaf(state: State, nodes: list[int]) -> Condition:
@@ -59,18 +50,18 @@ def changed_rows(first: State, second: State, on: str) -> pd.DataFrame:
         raise OptionError(
             "Only trees of one target, with the same classes, can be compared by row."
         )
-    sample, remote = data.sample(on), second.study.remote
-    frame, responses = second.study.frame_of(sample, on), data.responses[sample.rows]
+    sample, rows = data.sample(on), second.study.rows
+    frame, responses = rows.frame_of(data, sample, on), data.responses[sample.rows]
     before, after = (Tree(state.model).predict(frame) for state in (first, second))
     answers = {"actual": outcome.decode(responses), "before": before, "after": after}
     table, changed = pd.DataFrame(answers, frame.index), before != after
 
-    cases = remote.cases_of(sample.weights) if remote and data.is_sample else sample.cases
+    cases = rows.cases_of(sample)
     hits = sample.weights * outcome.hits(responses)
     figures = table.assign(n=cases, weight=sample.weights, hits=hits)[changed]
     swaps = figures.groupby(["before", "after"], sort=False)[["n", "weight", "hits"]].sum()
     swaps["n"], swaps["rate"] = swaps["n"].round(), swaps.pop("hits") / swaps.pop("weight")
-    if remote:  # An engine's rows have no labels, so only their values say which they are.
+    if rows.is_in_engine:  # They have no labels, so only their values say which they are.
         table = pd.concat([table, frame.drop(columns=list(answers), errors="ignore")], axis=1)
     table = table.iloc[np.flatnonzero(changed)]
     table.attrs = {"swaps": swaps.reset_index().to_dict("records")}
@@ -93,40 +84,3 @@ def explain(state: State, frame: pd.DataFrame) -> pd.DataFrame:
     steps.append((structure.ids[path[-1]], None, None, None))
     table = pd.DataFrame(steps, columns=["node", "variable", "value", "condition"], dtype=object)
     return table.astype({"node": np.int64}).assign(prediction=model.predictions[path])
-
-
-def scored_table(state: State, on: str, prefix: str = "") -> pd.DataFrame:
-    model, data = state.model, state.study.data
-    sample, (source, first) = data.sample(on), data.source_of(on)
-    estimates = model.estimate(data.values, sample.rows)
-    leaves = route(model.structure, data.values, sample.rows)
-    scores = {
-        "predicted": model.objective.predictions(estimates),
-        "node": model.structure.ids[leaves],
-        **tables.probability_columns(model, estimates),
-        **({} if model.label_texts is None else {"label": model.label_texts[leaves]}),
-    }
-    columns = {"actual": model.outcome.decode(data.responses[sample.rows])}
-    columns |= {prefix + name: values for name, values in scores.items()}
-    if state.study.options.frequency is not None:
-        columns["cases"] = tables.counts(sample.cases)
-    return pd.DataFrame(columns, index=source.index[sample.rows - first])
-
-
-def lazy_rows(state: State, at: int, on: str, where: str = "1 = 1", scored: bool = False) -> Any:
-    """A node's rows as a table of the engine that holds them, or their scores."""
-    model, remote = state.model, state.study.remote
-    assert remote is not None
-    state.study.data.sample(on)
-    population = remote.populations[-1 if on == "test" else 0]
-    side = population.is_test if on == "test" else f"NOT ({population.is_test})"
-    rows = rows_in(population, model, at).where(f"{side} AND {where}")
-    if not scored:
-        return rows.select(*population.table.own).native
-    quote, prefix = population.table.quote, "treewidget_"
-    names = {"predicted": "prediction", "node": "node"}
-    names |= {f"p_{label}": f"p_{label}" for label in model.outcome.classes}
-    names |= {} if model.label_texts is None else {"label": "label"}
-    columns = (f"{quote(prefix + own)} AS {quote(name)}" for name, own in names.items())
-    actual = f"{quote(model.outcome.name)} AS actual"
-    return score_lazily(model, rows, prefix).select(actual, *columns).native

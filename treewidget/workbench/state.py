@@ -8,9 +8,6 @@ import numpy as np
 import pandas as pd
 
 from ..data.encoding import unseen_message
-from ..engines.counting import whole_row_totals
-from ..engines.units import unit_sums
-from ..evaluate.intervals import sums_of_rows
 from ..evaluate.lift import lift_table
 from ..evaluate.segments import kpis_by_node
 from ..export.english import English
@@ -18,9 +15,7 @@ from ..kernels.records import CASES, CHAID, Floats
 from ..learn.fit import Fit
 from ..learn.methods import pruner_of
 from ..model.model import Model
-from ..model.routing import route
 from ..model.splits import Split
-from ..model.totals import total_up
 from ..parallel import Job
 from ..rules.paths import path_condition
 from .script import Call
@@ -85,36 +80,21 @@ class State:
         return table.join(pd.DataFrame(extras, ids), on="node")
 
     def _intervals(self, k: int, on: str, job: Job) -> tuple[Floats, Floats]:
-        model, data, remote = self.model, self.study.data, self.study.remote
+        model, data = self.model, self.study.data
         totals = model.totals(on)[model.structure.leaves]
         if not (self.is_weighted or data.grouping):
             sums = model.objective.unit_sums(totals, k)
-        elif remote and data.is_sample:
-            sums = unit_sums(remote.populations, model, k, on, job)
         else:
-            sums = sums_of_rows(model, data, k, on)
+            sums = self.study.rows.unit_sums(model, data, k, on, job)
         return model.objective.intervals(totals, sums, k, data.grouping is not None)
 
     @cached_property
     def by_whole_rows(self) -> "State":
         """With each row in the one leaf that its rule selects, where splits divide rows."""
-        model, data, remote = self.model, self.study.data, self.study.remote
+        model, study = self.model, self.study
         if not model.structure.blends:
             return self
-        job = self.study.new_job()
-        if remote and data.is_sample:
-            train, test = whole_row_totals(remote.populations, data, model, job)
-        else:
-            train, test = (
-                total_up(
-                    model.structure,
-                    data,
-                    sample,
-                    route(model.structure, data.values, sample.rows, job),
-                    model.objective,
-                )
-                for sample in (data.train, data.test)
-            )
+        train, test = study.rows.whole_row_totals(model, study.data, study.new_job())
         return replace(self, model=replace(model, train=train, test=test))
 
     def why_root(self) -> str:
@@ -165,9 +145,9 @@ def _why_no_split(study: Study, fit: Fit) -> str:
 
 def estimated(state: State, node: int) -> State:
     """If its rows are a sample, marked as waiting for the engine, with cases weighted back."""
-    model, remote = state.model, state.study.remote
-    if remote is None or remote.is_whole:
+    model, rows = state.model, state.study.rows
+    if rows.is_whole:
         return state
     return replace(
-        state, model=remote.weighted_back(model, model.position(node)), uncounted=int(node)
+        state, model=rows.weighted_back(model, model.position(node)), uncounted=int(node)
     )

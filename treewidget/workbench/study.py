@@ -6,14 +6,13 @@ from collections import OrderedDict
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import pandas as pd
-
 from ..data.dataset import Dataset
 from ..data.frames import as_frame
 from ..data.reading import read_dataset
 from ..data.roles import expected_of, expected_of_test
 from ..data.sampling import NO_ROWS, Sample
-from ..engines.remote import Remote
+from ..engines.opening import open_sample
+from ..engines.rows import Rows
 from ..engines.tables import open_large
 from ..evaluate.segments import Kpi, read_kpis
 from ..learn.fit import Fit, fit
@@ -21,7 +20,7 @@ from ..learn.methods import recipe_of
 from ..learn.options import Options, is_second_table
 from ..learn.problems import problem_of
 from ..model.model import Model
-from ..model.routing import reaches, within
+from ..model.routing import within
 from ..model.structure import Structure
 from ..model.totals import count_model
 from ..parallel import Job
@@ -38,7 +37,7 @@ class Study:
     options: Options
     problem: Problem
     kpis: list[Kpi]
-    remote: Remote | None = None  # Of a table in an engine.
+    rows: Rows
     automatic: Fit | None = None  # Made when it is first needed.
     challengers: dict[str, Any] = field(default_factory=dict, init=False)
     serial: int = field(default_factory=itertools.count().__next__, init=False)
@@ -48,25 +47,26 @@ class Study:
     @staticmethod
     def prepare(data: Any, options: Options, job: Job, kept: Model | None = None) -> "Study":
         """The variables of a tree that is `kept`, or given as an option, keep their form."""
-        tree, remote = kept or options.tree, None
+        tree = kept or options.tree
         known = {v.name: v for v in tree.compact.variables} if isinstance(tree, Model) else {}
         expected = expected_of(options, known)
+        rows: Rows
         if table := open_large(data, options.sample, job, expected):
-            remote, dataset = Remote.open(table, options, known, job)
+            rows, dataset = open_sample(table, options, known, job)
         else:
             frame = as_frame(data, expected=expected)
             if is_second_table(options.test):
                 test = as_frame(options.test, "test", expected_of_test(frame, options, known))
                 options = replace(options, test=test)
             dataset = read_dataset(frame, options, options.has_classes, known, job)
+            rows = Rows(options)
         problem = problem_of(dataset, options, None, job)
-        return Study(options, problem, read_kpis(dataset, options.kpis), remote)
+        return Study(options, problem, read_kpis(dataset, options.kpis), rows)
 
     def changed(self, options: Options, job: Job) -> "Study":
         """Under options that leave the reading of the data as it is."""
         problem = problem_of(self.data, options, self.problem, job)
-        remote = self.remote and replace(self.remote, options=options)
-        return Study(options, problem, read_kpis(self.data, options.kpis), remote)
+        return Study(options, problem, read_kpis(self.data, options.kpis), self.rows.under(options))
 
     def without_test(self, notice: str, job: Job) -> "Study":
         """The same data with no test rows. The options stay, for the next tree that is grown."""
@@ -79,9 +79,7 @@ class Study:
     @property
     def table(self) -> Any:
         """What it was prepared from."""
-        if self.remote:
-            return self.remote.populations[0].table
-        return self.data.source.findings.attach_to(self.data.source.frame())
+        return self.rows.table(self.data)
 
     @property
     def data(self) -> Dataset:
@@ -107,10 +105,8 @@ class Study:
         everything = data.train.joined(data.test)
         pooled = replace(data, train=everything, test=NO_ROWS, folds=())
         objective = self.problem.objective.fitted_to(pooled.class_weights(everything))
-        remote = self.remote and self.remote.pooled()
-        return Study(
-            self.options, replace(self.problem, data=pooled, objective=objective), self.kpis, remote
-        )
+        problem = replace(self.problem, data=pooled, objective=objective)
+        return Study(self.options, problem, self.kpis, self.rows.pooled())
 
     def recipe(self, criterion: str | None = None, method: str | None = None) -> Recipe:
         return recipe_of(self.options, type(self.problem.objective), method, criterion)
@@ -124,15 +120,10 @@ class Study:
     ) -> NodeSearch:
         """Where a sample is thin, on the node's own rows. With a `job` it waits for them."""
         sampled = self.node(model, at, recipe)
-        if not (self.remote and self.remote.is_thin(sampled.train, self.data)):
+        if not self.rows.is_thin(sampled.train, self.data):
             return sampled
-        way = model.structure.way_to(at)
-        own = (
-            self.remote.fetch(self.problem, model, at, way, job)
-            if job
-            else self.remote.at_hand(way)
-        )
-        return self._search(own.problem, model, at, recipe) if own else sampled
+        own = self.rows.problem_of_node(self.problem, model, at, job)
+        return self._search(own, model, at, recipe)
 
     def _search(self, problem: Problem, model: Model, at: int, recipe: Recipe | None) -> NodeSearch:
         """The last few are kept: a user asks many things of one node."""
@@ -152,18 +143,3 @@ class Study:
             while len(self._searches) > _NODES_KEPT:
                 self._searches.popitem(last=False)
         return search
-
-    def members(self, model: Model, at: int, on: str) -> Sample:
-        """The whole rows that `apply` sends through a node."""
-        sample = self.data.sample(on)
-        return sample.where(
-            reaches(model.structure, at, self.data.values, sample.rows, self.new_job())
-        )
-
-    def frame_of(self, sample: Sample, on: str) -> pd.DataFrame:
-        """The data's own rows. A frequency column counts just this sample's cases."""
-        source, first = self.data.source_of(on)
-        frame, frequency = source.frame(sample.rows - first), self.options.frequency
-        if frequency is not None:
-            frame[frequency] = pd.Series(sample.cases).astype(frame[frequency].dtype).array
-        return frame

@@ -1,0 +1,141 @@
+"""One interface to a study's rows, whether they are in memory or in an engine."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from ..data.dataset import Dataset
+from ..data.sampling import Sample
+from ..evaluate.intervals import sums_of_rows
+from ..evaluate.metrics import metrics_table
+from ..export import tables
+from ..kernels.records import Floats
+from ..learn.options import Options
+from ..model.model import Model
+from ..model.routing import reaches, route
+from ..model.totals import total_up
+from ..parallel import Job
+from ..rules.conditions import Condition
+from ..search.node import Candidate, NodeSearch
+from ..search.problem import Problem
+from ..targets.intervals import UnitSums
+
+
+@dataclass(eq=False)
+class Rows:
+    """Rows in memory. `Remote` has a sample in memory, and overrides what that cannot answer."""
+
+    options: Options
+    is_whole: bool = field(default=True, kw_only=True)  # Whether `data` has every row.
+
+    # Rows in an engine have no index labels, and are handed out as lazy tables.
+    is_in_engine: ClassVar[bool] = False
+
+    def table(self, data: Dataset) -> Any:
+        """What the rows were read from."""
+        return data.source.findings.attach_to(data.source.frame())
+
+    def under(self, options: Options) -> Self:
+        return replace(self, options=options)
+
+    def pooled(self) -> Self:
+        """With the test rows among the training rows."""
+        return self
+
+    # --- Counting.
+
+    def cases_of(self, sample: Sample) -> Floats:
+        """How many of the table's cases each row stands for."""
+        return sample.cases
+
+    def weighted_back(self, model: Model, at: int) -> Model:
+        """With the cases below a node as the table's, and not a sample's."""
+        return model
+
+    def recount(self, model: Model, data: Dataset, at: int, job: Job) -> Model | None:
+        """With exact totals from a node down, or None if they cannot be had."""
+        return model
+
+    def has_changed(self, counted: Model) -> bool:
+        """Whether the table has gained or lost cases since it was read."""
+        return False
+
+    def whole_row_totals(self, model: Model, data: Dataset, job: Job) -> tuple[Floats, Floats]:
+        """On train and test, with each row in the one leaf that `apply` gives it."""
+
+        def totals_of(sample: Sample) -> Floats:
+            leaves = route(model.structure, data.values, sample.rows, job)
+            return total_up(model.structure, data, sample, leaves, model.objective)
+
+        return totals_of(data.train), totals_of(data.test)
+
+    def unit_sums(self, model: Model, data: Dataset, k: int, on: str, job: Job) -> UnitSums:
+        return sums_of_rows(model, data, k, on)
+
+    def metrics(self, model: Model, data: Dataset, job: Job) -> pd.DataFrame:
+        return metrics_table(model, data)
+
+    # --- Searching a node.
+
+    def is_thin(self, part: Sample, whole: Dataset) -> bool:
+        """Whether a node with this part of the training sample would gain by its own rows."""
+        return False
+
+    def has_every_row(self, problem: Problem) -> bool:
+        return True
+
+    def problem_of_node(self, problem: Problem, model: Model, at: int, job: Job | None) -> Problem:
+        """That of a thin node's own rows. Without a `job`, only if they were fetched before."""
+        return problem
+
+    def exact_ranking(self, model: Model, at: int, search: NodeSearch, job: Job) -> list[Candidate]:
+        return search.ranking(job)
+
+    # --- Handing rows out.
+
+    def members(self, model: Model, data: Dataset, at: int, on: str) -> Sample:
+        """The whole rows in memory that `apply` sends through a node."""
+        sample, job = data.sample(on), Job(self.options.n_jobs)
+        return sample.where(reaches(model.structure, at, data.values, sample.rows, job))
+
+    def frame_of(self, data: Dataset, sample: Sample, on: str) -> pd.DataFrame:
+        """The data's own rows. A frequency column counts just this sample's cases."""
+        source, first = data.source_of(on)
+        frame, frequency = source.frame(sample.rows - first), self.options.frequency
+        if frequency is not None:
+            frame[frequency] = pd.Series(sample.cases).astype(frame[frequency].dtype).array
+        return frame
+
+    def in_node(self, model: Model, data: Dataset, at: int, on: str) -> Any:
+        return self.frame_of(data, self.members(model, data, at, on), on)
+
+    def in_leaves(
+        self, model: Model, data: Dataset, ids: list[int], rule: Condition, on: str
+    ) -> Any:
+        """`rule` is the condition that the rows of those leaves meet."""
+        sample = data.sample(on)
+        leaves = model.structure.ids[route(model.structure, data.values, sample.rows)]
+        return self.frame_of(data, sample.where(np.isin(leaves, ids)), on)
+
+    def scored(self, model: Model, data: Dataset, on: str) -> Any:
+        return self.scored_in_memory(model, data, on)
+
+    def scored_in_memory(
+        self, model: Model, data: Dataset, on: str, prefix: str = ""
+    ) -> pd.DataFrame:
+        sample, (source, first) = data.sample(on), data.source_of(on)
+        estimates = model.estimate(data.values, sample.rows)
+        leaves = route(model.structure, data.values, sample.rows)
+        scores = {
+            "predicted": model.objective.predictions(estimates),
+            "node": model.structure.ids[leaves],
+            **tables.probability_columns(model, estimates),
+            **({} if model.label_texts is None else {"label": model.label_texts[leaves]}),
+        }
+        columns = {"actual": model.outcome.decode(data.responses[sample.rows])}
+        columns |= {prefix + name: values for name, values in scores.items()}
+        if self.options.frequency is not None:
+            columns["cases"] = tables.counts(sample.cases)
+        return pd.DataFrame(columns, index=source.index[sample.rows - first])
