@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.widget.test_protocol import ask
 from treewidget import OptionError, TreeExplorer
 
 
@@ -51,3 +52,26 @@ def test_the_figures_are_exact_again_once_no_split_blends():
     assert "divided" not in " ".join(explorer.notices)
     error = (rows["z"] - rows["z"].mean()).abs().mean()
     assert explorer.metrics().at["mae", "train"] == pytest.approx(error)
+
+
+def test_a_click_on_such_a_split_is_taken_back_once_it_is_counted():
+    rows = table(20_000)
+    rows.loc[rows.index[rows["b"] < 5][:3], "z"] = 1e5
+    explorer = sampled(rows, monotone={"b": 1})
+    explorer.label(explorer.split(0, "a", at=0)[0], "refer")
+    before, b = explorer.tree, explorer._state.study.data.position_of("b")
+    draft = {"variables": [b], "coefficients": [], "cutoffs": "5", "groups": None}
+    draft |= {"missing": None, "special": []}
+    ask(explorer, "split", node=0, draft=draft, way=None, keep=False, note="")
+    assert explorer.view["estimated"]
+    ask(explorer, "count")
+    assert explorer.tree == before and "taken back" in explorer.status["text"]
+
+
+def test_the_compare_tab_has_the_errors_of_compare():
+    explorer = sampled(table(20_000))
+    explorer.split(0, "a", at=0)
+    explorer.store("one")
+    shown = ask(explorer, "comparison")["result"]["table"]
+    at = [each["name"] for each in shown["columns"]].index("MAE, train")
+    assert shown["rows"][0][at] == pytest.approx(explorer.compare()["train_mae"][0], rel=1e-9)

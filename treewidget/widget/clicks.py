@@ -8,22 +8,19 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..errors import OptionError, SeveralSheetsError, TreeWidgetError
 from ..parallel import Cancelled, Job, in_background
-from ..workbench import edits
 from ..workbench.counting import counted
+from ..workbench.editor import Change, Edit, Editor
 from ..workbench.state import State
 from ..workbench.waiting import TICK_SECONDS, stage_of
 from .protocol import Edits, Queries, offers, to_json
-
-if TYPE_CHECKING:
-    from .explorer import TreeExplorer
+from .screen import Screen
 
 Reply = Callable[..., None]
 
-_OWN_METHODS = ("undo", "redo", "store", "restore")
 _GIVING_WAY = ("stability", "price")  # They are of one node, so the next click cancels them.
 _SLOW_QUERIES = (*_GIVING_WAY, "models", "rule_set")  # They run beside the clicks.
 _ENGINE_WORK = ("count", "sharpen")
@@ -32,8 +29,9 @@ _log = logging.getLogger("treewidget")
 
 
 class Clicks:
-    def __init__(self, explorer: "TreeExplorer") -> None:
-        self._explorer = explorer
+    def __init__(self, editor: Editor, screen: Screen) -> None:
+        self._editor, self._screen = editor, screen
+        editor.changes.add(self._stop_counting)
         self._jobs: dict[str, Job] = {}  # The edit and the slow queries that are under way.
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -42,9 +40,7 @@ class Clicks:
             return
 
         def reply(buffer: bytes | None = None, **content: Any) -> None:
-            self._explorer.send(
-                {"id": message.get("id"), **content}, None if buffer is None else [buffer]
-            )
+            self._screen.send({"id": message.get("id"), **content}, buffer)
 
         with self.reporting(reply, loudly=not offers(Queries, message.get("name"))):
             self._answer(message["name"], message["arguments"], message["revision"], reply)
@@ -54,10 +50,14 @@ class Clicks:
             if name in names or not names:
                 job.cancel()
 
+    def _stop_counting(self, change: Change) -> None:
+        if not change.only_figures:
+            self.cancel("count")
+
     def _answer(self, name: str, arguments: dict[str, Any], revision: int, reply: Reply) -> None:
-        explorer = self._explorer
-        with explorer._editing:
-            state, current = explorer._shown, revision == explorer.view["revision"]
+        editor = self._editor
+        with editor.lock:
+            state, current = self._screen.shown, revision == self._screen.revision
         if name == "node" or offers(Edits, name):
             self.cancel(*_GIVING_WAY)
         if name == "cancel":
@@ -73,8 +73,11 @@ class Clicks:
             reply(stale=True)
         elif "edit" in self._jobs:
             raise OptionError("A tree is still being grown. Wait for it, or cancel it.")
-        elif name in _OWN_METHODS:
-            getattr(explorer, name)(**arguments)
+        elif name in ("undo", "redo"):
+            editor.travel(-1 if name == "undo" else +1)
+            reply(result=None)
+        elif name in ("store", "restore"):
+            getattr(editor, name)(**arguments)
             reply(result=None)
         elif name == "evaluate":
             try:
@@ -83,18 +86,18 @@ class Clicks:
             except SeveralSheetsError as error:  # The tab offers them, so no alarm is needed.
                 reply(error=str(error), sheets=error.sheets)
         elif name == "recover":
-            self._edit(state, explorer._replay(explorer._earlier[arguments["which"]]), reply)
+            self._edit(state, editor.replay_of(self._screen.offered[arguments["which"]]), reply)
         elif not offers(Edits, name):
             raise OptionError(f"There is no request {name!r}.")
         elif not current:  # The node that was clicked may be another one by now.
             raise OptionError("The tree changed before that click arrived. Try it again.")
         else:
             call = getattr(Edits(state), name)(**arguments)
-            self._edit(state, lambda state, job: edits.apply(state, call, job), reply)
+            self._edit(state, editor.edit_of(call), reply)
 
     def _query(self, state: State, name: str, arguments: dict[str, Any], reply: Reply) -> None:
         def work(job: Job) -> Any:
-            queries = Queries(state, self._explorer._stored, self._explorer._evaluation, job)
+            queries = Queries(state, self._editor.stored, self._editor.evaluation, job)
             return getattr(queries, name)(**arguments)
 
         def finish(result: Any) -> None:
@@ -116,16 +119,16 @@ class Clicks:
 
         def finish(result: Any) -> None:
             if name == "count" and result is not state:
-                self._explorer._settle(state, result)
+                self._editor.settle(state, result)
             else:
-                self._explorer._refresh(None)
+                self._screen.show(Change(only_figures=True))
             reply(result=None)
 
         self._start(name, state.study.new_job(), work, finish, reply)
 
-    def _edit(self, state: State, edit: Callable[[State, Job], State], reply: Reply) -> None:
+    def _edit(self, state: State, edit: Edit, reply: Reply) -> None:
         def finish(new: State) -> None:
-            self._explorer._commit(state, new)
+            self._editor.commit(state, new)
             reply(result=None)
 
         self._start("edit", state.study.new_job(), lambda job: edit(state, job), finish, reply)
@@ -133,11 +136,11 @@ class Clicks:
     def _evaluate(self, file: str, content: str, by: str, sheet: str = "") -> None:
         """The browser sends a file's content, never a path, which would open the kernel's disk."""
         name = re.sub(r"[^\w .()-]|^\.", "_", file[-_LONGEST_FILE_NAME:]) or "new.csv"
-        self._explorer._show_evaluation(None)  # A refusal must not leave another file's figures.
+        self._editor.show_evaluation(None)  # A refusal must not leave another file's figures.
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, name)
             path.write_bytes(base64.b64decode(content))
-            self._explorer._evaluate(f"{path}#{sheet}" if sheet else path, by or None)
+            self._editor.evaluate(f"{path}#{sheet}" if sheet else path, by or None)
 
     def _start(
         self,
@@ -153,13 +156,12 @@ class Clicks:
             with self.reporting(reply, name in ("edit", *_ENGINE_WORK), is_edit=name == "edit"):
                 try:
                     future = asyncio.wrap_future(in_background(lambda: work(job)))
-                    future.add_done_callback(
-                        lambda done: done.exception()
-                    )  # Seen, even if cancelled.
+                    # Otherwise asyncio would log the exception of a cancelled job as unseen.
+                    future.add_done_callback(lambda done: done.exception())
                     while (await asyncio.wait([future], timeout=TICK_SECONDS * 2))[1]:
                         job.check()
                         if name == "edit":
-                            self._explorer._say("working", stage_of(job), job.progress.share)
+                            self._screen.say("working", stage_of(job), job.progress.share)
                     job.check()
                 finally:
                     if self._jobs.get(name) is job:
@@ -183,14 +185,15 @@ class Clicks:
             yield
         except Cancelled:
             if loudly and is_edit:
-                self._explorer._say("remark", "Cancelled. The tree is as it was.")
+                self._screen.say("remark", "Cancelled. The tree is as it was.")
             reply(stale=True)
         except Exception as error:
             text = str(error)
             if not isinstance(error, TreeWidgetError):
-                self._explorer.last_error, loudly = error, True
+                self._screen.keep_error(error)
+                loudly = True
                 text = f"{type(error).__name__}: {error}. explorer.last_error has the traceback."
                 _log.debug("A click failed", exc_info=error)
             if loudly:
-                self._explorer._say("error", text)
+                self._screen.say("error", text)
             reply(error=text)

@@ -1,10 +1,9 @@
 """TreeExplorer: the workbench, shown."""
 
 import inspect
-import itertools
 from collections.abc import Callable, Hashable
 from functools import partial
-from typing import Any, Literal
+from typing import Any
 
 import anywidget
 import traitlets
@@ -14,13 +13,12 @@ from ..export.svg import to_svg
 from ..export.tree import Tree
 from ..learn.options import Options
 from ..workbench.challenging import SIMPLIFIED, challenger
-from ..workbench.evaluation import Evaluation
 from ..workbench.history import Listeners
 from ..workbench.workbench import Workbench
 from .clicks import Clicks
-from .messages import Offer, Status
-from .protocol import STATIC, to_json
-from .views import tree_view
+from .messages import Status
+from .protocol import STATIC
+from .screen import Screen
 
 _NODES_IN_PICTURE = 63
 
@@ -52,12 +50,12 @@ class TreeExplorer(Workbench, anywidget.AnyWidget):
         looks = {name: options.pop(name) for name in ("height", "layout") if name in options}
         Workbench.__init__(self, data, target, **options)
         self._selections: Listeners[int] = Listeners()
-        self._shown, self._clicks = self._current, Clicks(self)
-        self._earlier = self._journal.earlier()[:3]
-        self._showings = itertools.count()
-        self._evaluation: Evaluation | None = None
+        self._screen = screen = Screen(self._editor, self)
+        self._clicks = Clicks(self._editor, screen)
+        self._editor.changes.add(screen.show)
+        self._editor.refusals.add(lambda error: screen.say("error", str(error)))
         status = Status(serial=0, tone="quiet", text="", share=None)
-        anywidget.AnyWidget.__init__(self, view=self._view(revision=0), status=status, **looks)
+        anywidget.AnyWidget.__init__(self, view=screen.view(), status=status, **looks)
         self.on_msg(self._clicks.receive)
 
     def on_select(self, callback: Callable[[int], object]) -> Callable[[], None]:
@@ -79,21 +77,22 @@ class TreeExplorer(Workbench, anywidget.AnyWidget):
 
     def close(self) -> None:
         """Close the widget and release the data. Trees that were taken from it stay usable."""
-        if getattr(self, "_history", None) is not None and hasattr(self, "_clicks"):
+        if hasattr(self, "_clicks"):
             self._clicks.cancel()
-            self._history, self._stored = None, {}
-            del self._shown, self._journal, self._evaluation
+            self.on_msg(self._clicks.receive, remove=True)
+            del self._clicks, self._screen
+        self._open_editor = None
         super().close()
 
     def __repr__(self) -> str:
-        if getattr(self, "_history", None) is None:
+        if self._open_editor is None:
             return "<TreeExplorer: closed>"
         return repr(Tree(self._current.model)).replace("<Tree", "<TreeExplorer", 1)
 
     def _repr_mimebundle_(self, **kwargs: Any) -> Any:
         """With a picture, for wherever widgets do not run."""
         bundle = super()._repr_mimebundle_(**kwargs)
-        if bundle is not None and self._history is not None:
+        if bundle is not None and self._open_editor is not None:
             bundle[0]["image/svg+xml"] = to_svg(self._current.model, _NODES_IN_PICTURE)
         return bundle
 
@@ -102,7 +101,7 @@ class TreeExplorer(Workbench, anywidget.AnyWidget):
         try:
             self._current.model.position(proposal["value"])
         except TreeWidgetError as error:
-            self._refuse(error)
+            self._screen.say("error", str(error))
             raise
         return int(proposal["value"])
 
@@ -114,58 +113,6 @@ class TreeExplorer(Workbench, anywidget.AnyWidget):
         """The browser may change the selection, and nothing else."""
         with self._clicks.reporting(lambda **_: None, loudly=True):
             super().set_state({name: sync_data[name] for name in sync_data.keys() & {"selected"}})
-
-    def _view(self, revision: int) -> Any:
-        can_undo, can_redo = (self._timeline.can_move(steps) for steps in (-1, +1))
-        offers = [
-            Offer(n_edits=len(calls), time=time) for time, calls in self._earlier if not can_undo
-        ]
-        return to_json(
-            tree_view(
-                self._current,
-                revision,
-                next(self._showings),
-                can_undo,
-                can_redo,
-                list(self._stored),
-                offers,
-            )
-        )
-
-    def _refresh(self, remark: str | None) -> None:
-        with self._editing:
-            if remark is None:  # Clicks and drafts that were made for this tree still hold.
-                self._shown = self._current
-                self.view = self._view(self.view["revision"])
-            else:
-                self._show(remark)
-
-    def _show(self, remark: str) -> None:
-        old, self._shown = self._shown, self._current
-        self._clicks.cancel("count")
-        way = old.model.structure.ids[old.model.structure.path(old.model.position(self.selected))]
-        if old.study is not self._current.study:
-            way = way[:1]
-        surviving = next(node for node in way[::-1] if node in self._current.model.structure.ids)
-        with self.hold_sync():
-            self.view = self._view(self.view["revision"] + 1)
-            self._say("remark" if remark else "quiet", remark)
-            self.selected = int(surviving)
-
-    def _show_evaluation(self, evaluation: Evaluation | None) -> None:
-        self._evaluation = evaluation
-        self._refresh("")
-
-    def _refuse(self, error: TreeWidgetError) -> None:
-        self._say("error", str(error))
-
-    def _say(
-        self,
-        tone: Literal["quiet", "remark", "error", "working"],
-        text: str,
-        share: float | None = None,
-    ) -> None:
-        self.status = Status(serial=self.status["serial"] + 1, tone=tone, text=text, share=share)
 
 
 def _spell_out_options() -> None:

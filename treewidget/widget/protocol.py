@@ -118,7 +118,7 @@ class Queries:
         return tabs.importances(self._state)
 
     def comparison(self) -> Comparison:
-        return tabs.comparison(self._state, self._stored)
+        return tabs.comparison(self._state, self._stored, self._job)
 
     def models(self, n_models: int) -> Models:
         return models.models(self._state, n_models, self._job)

@@ -13,8 +13,10 @@ from ..evaluate.metrics import confusion, metrics_table
 from ..export.english import English
 from ..kernels.records import CASES, Ints
 from ..model.routing import route
+from ..parallel import Job
 from ..rules.paths import path_conditions
 from ..targets.objective import Words
+from ..workbench.counting import metrics_of
 from ..workbench.state import State
 from .messages import (
     Comparison,
@@ -192,12 +194,12 @@ def importances(state: State) -> list[Importance]:
     return [Importance(name=str(name), share=share) for name, share in table.to_numpy() if share]
 
 
-def comparison(current: State, stored: Mapping[str, State]) -> Comparison:
+def comparison(current: State, stored: Mapping[str, State], job: Job) -> Comparison:
     states = dict(stored)
     if all(state.model is not current.model for state in stored.values()):
         states["Current tree" + (" (unstored)" if "Current tree" in stored else "")] = current
     on = "test" if all(state.model.has_test for state in states.values()) else "train"
-    tables = [metrics_table(state.model, state.study.data) for state in states.values()]
+    tables = [metrics_of(state, job) for state in states.values()]
     measures = [
         (name, side)
         for name in dict.fromkeys(name for table in tables for name in table.index)

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..errors import OptionError
 from ..evaluate.metrics import metrics_table
 from ..kernels.records import CASES
 from ..learn.constraints import enforced
@@ -27,7 +26,7 @@ _MEDIANS = (
     "Medians and absolute deviations are estimates from the sample. "
     "A node with no row in it has its mean."
 )
-_KPIS = "The kpis are estimates from the sample."
+_KPIS = "The KPIs are estimates from the sample."
 _CHANGED = "The table has changed since it was sampled. The counts are of it as it is now."
 _MONOTONE = "Splits that break monotone on the whole table were pruned."
 
@@ -63,10 +62,10 @@ def counted(state: State, job: Job) -> State:
     )
 
 
-def refuse_late_breach(estimate: State, exact: State) -> None:
-    """Only the engine's counts may show that a split by hand breaks `monotone`."""
-    if n_held(exact.model) < n_held(estimate.model):
-        raise OptionError("That would break monotone on the whole table, though not in the sample.")
+def is_late_breach(estimate: State, exact: State) -> bool:
+    """Whether the last edit is a split that only the engine's counts show to break `monotone`."""
+    is_split = bool(estimate.calls) and estimate.calls[-1].name == "split"
+    return is_split and n_held(exact.model) < n_held(estimate.model)
 
 
 def _those_that_hold(sentences: dict[str, object]) -> str:

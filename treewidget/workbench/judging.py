@@ -9,24 +9,20 @@ import pandas as pd
 
 from ..data.frames import as_frame, is_table
 from ..data.new_data import to_score, warn_of
-from ..errors import OptionError, suggest
+from ..errors import OptionError
 from ..evaluate import charts, segments
 from ..evaluate.charts import as_figure
 from ..export import tables
 from ..learn.options import check_number
 from ..search.resampling import resample
 from .challenging import challengers, challengers_table
-from .evaluation import Evaluation, evaluated
 from .pricing import edit_log, price_of
 from .reading import Reading
 from .rows import Segment, changed_rows, explain
 from .script import Call
-from .state import State
 
 
 class Judging(Reading):
-    _stored: dict[str, State]
-
     def stability(
         self,
         node: int,
@@ -90,17 +86,9 @@ class Judging(Reading):
         The target may be absent. `by` names a column of periods. `.attrs` has the overall figures,
         and `.attrs["unseen"]` counts each column's rows with levels that the tree has never seen.
         """
-        evaluation = self._evaluate(data, by)
+        evaluation = self._editor.evaluate(data, by)
         warn_of(evaluation.unseen, evaluation.warnings)
         return evaluation.table.copy()
-
-    def _evaluate(self, data: Any, by: Hashable) -> Evaluation:
-        evaluation = self._waiting(partial(evaluated, self._state, data, by))
-        self._show_evaluation(evaluation)
-        return evaluation
-
-    def _show_evaluation(self, evaluation: Evaluation | None) -> None:
-        """A view overrides this."""
 
     def challengers(self) -> pd.DataFrame:
         """The tree beside ensembles, rule sets and hybrids of the same rows, with their metrics.
@@ -117,16 +105,10 @@ class Judging(Reading):
         For a table in an engine they are the sample's rows, with their columns.
         """
         return changed_rows(
-            self._stored_state(first),
-            self._state if second is None else self._stored_state(second),
+            self._editor.stored_state(first),
+            self._state if second is None else self._editor.stored_state(second),
             on,
         )
-
-    def _stored_state(self, name: Any) -> State:
-        if not isinstance(name, str) or name not in self._stored:
-            hint = suggest(name, self._stored) if self._stored else "None is stored yet."
-            raise OptionError(f"No tree is stored as {name!r}. {hint}")
-        return self._stored[name]
 
     def profit_curve(self, profit: Any, on: str = "train") -> pd.DataFrame:
         """What taking the best leaves earns, where `profit` gives each class's amount per case."""

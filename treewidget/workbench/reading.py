@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..errors import OptionError
+from ..errors import OptionError, TreeWidgetError
 from ..evaluate import charts
 from ..evaluate.charts import as_figure
 from ..evaluate.importance import importance_table
@@ -19,9 +19,10 @@ from ..parallel import Job
 from ..search.curve import cutoff_curve
 from ..search.node import NodeSearch
 from .counting import metrics_of, refitted
+from .editor import Editor
 from .script import script_of
 from .state import State
-from .waiting import Result, with_progress_bar
+from .waiting import Result
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -30,18 +31,24 @@ if TYPE_CHECKING:
 class Reading:
     """`on` is "train" or "test", and `cls` is a class: by default the class of interest."""
 
+    _open_editor: Editor | None = None
+
+    @property
+    def _editor(self) -> Editor:
+        if self._open_editor is None:
+            raise TreeWidgetError("This explorer is closed, and has released its data.")
+        return self._open_editor
+
     @property
     def _current(self) -> State:
-        """As it is shown, perhaps with a sample's estimates."""
-        raise NotImplementedError
+        return self._editor.current
 
     @property
     def _state(self) -> State:
-        """With exact counts, which it may have to wait for."""
-        raise NotImplementedError
+        return self._editor.exact()
 
     def _waiting(self, work: Callable[[Job], Result]) -> Result:
-        return with_progress_bar(work, self._current.study.new_job())
+        return self._editor.wait_for(work)
 
     def _search(self, node: int, criterion: str | None, method: str | None = None) -> NodeSearch:
         study, model = self._current.study, self._current.model

@@ -1,33 +1,26 @@
 """The calls that change the tree."""
 
-import threading
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from ..data.new_data import warn_of
-from ..errors import OptionError, TreeWidgetError
+from ..errors import OptionError
 from ..export.files import PathLike, write_atomically
 from ..export.tree import Tree
 from ..learn.options import Options, check_number
 from ..parallel import Job
 from . import edits
-from .counting import counted, metrics_of, refuse_late_breach
-from .history import History, Listeners
-from .journal import Earlier, Journal
+from .counting import counted, metrics_of
+from .editor import Editor
 from .judging import Judging
 from .report import report
 from .script import Call
 from .state import State, estimated
 from .study import Study
 from .waiting import with_progress_bar
-
-_NOT_KEPT = "Edits since a table or a long list was configured are not journalled. Keep script()."
-
-Edit = Callable[[State, Job], State]
 
 
 class Workbench(Judging):
@@ -41,35 +34,7 @@ class Workbench(Judging):
 
         first = with_progress_bar(begin, Job(chosen.n_jobs))
         warn_of(first.study.data.unseen)
-        self._history: History[State] | None = History(first)
-        self._journal = Journal(first.study, first.model.structure)
-        self._stored: dict[str, State] = {}
-        self._changes: Listeners[Tree] = Listeners()
-        self._editing = threading.RLock()  # Clicks may arrive on another thread.
-
-    @property
-    def _timeline(self) -> History[State]:
-        if self._history is None:
-            raise TreeWidgetError("This explorer is closed, and has released its data.")
-        return self._history
-
-    @property
-    def _current(self) -> State:
-        return self._timeline.current
-
-    @property
-    def _state(self) -> State:
-        while (state := self._current).uncounted is not None:
-            self._settle(state, self._waiting(partial(counted, state)))
-        return state
-
-    def _settle(self, old: State, exact: State) -> None:
-        """The engine's counts take the place of the estimates, unless the tree has moved on."""
-        with self._editing:
-            if self._current.model is not old.model:
-                return
-            self._timeline.amend(exact)
-        self._announce(exact, is_edit=exact.remark != old.remark)
+        self._open_editor = Editor(first)
 
     def split(
         self,
@@ -124,12 +89,12 @@ class Workbench(Judging):
 
     def configure(self, **options: Any) -> None:
         """Change options and rebuild, as one step that can be undone."""
-        new = self._edit(lambda state, job: edits.apply(state, Call("configure", options), job))
+        new = self._editor.run(Editor.edit_of(Call("configure", options)))
         if options.keys() & {"test", "tree"}:
             warn_of(new.study.data.unseen)
 
     def lock(self, node: int) -> None:
-        """Keep a node, and the way to it, through `grow`, `select_subtree` and `configure`."""
+        """Keep a node, and the path to it, through `grow`, `select_subtree` and `configure`."""
         self._call("lock", node=node)
 
     def unlock(self, node: int) -> None:
@@ -146,47 +111,35 @@ class Workbench(Judging):
 
     def undo(self) -> bool:
         """Take back the last edit. Returns whether there was one."""
-        return self._travel(-1)
+        return self._editor.travel(-1)
 
     def redo(self) -> bool:
         """Repeat the edit that was last undone. Returns whether there was one."""
-        return self._travel(+1)
+        return self._editor.travel(+1)
 
     def store(self, name: str) -> None:
         """Keep the current tree in memory under a name, replacing any of that name."""
-        if not isinstance(name, str) or not name.strip():
-            raise OptionError(f"A stored tree's name must be some text, not {name!r}.")
-        self._stored[name] = self._state
-        self._refresh("")
+        self._editor.store(name)
 
     def restore(self, name: str) -> None:
         """Go back to a stored tree and its options, as one step that can be undone."""
-        self._edit(lambda state, job: replace(self._stored_state(name), remark=""))
+        self._editor.restore(name)
 
     def recover(self, which: int = 0) -> int:
         """Repeat the edits of an earlier explorer on the same data and options, and count them.
 
         They replace this one's, as one step that can be undone. `which` counts back from the last.
         """
-        earlier = self._journal.earlier()
+        earlier = self._editor.earlier()
         if not earlier:
             raise OptionError("No earlier explorer left edits for this data and these options.")
         check_number("which", which, 0, len(earlier) - 1, whole=True)
-        return len(self._edit(self._replay(earlier[which])).calls)
-
-    def _replay(self, earlier: Earlier) -> Edit:
-        def replayed(state: State, job: Job) -> State:
-            new = self._timeline.first
-            for call in earlier.calls:
-                new = edits.apply(new, call, job)
-            return replace(new, remark="The earlier edits are restored.")
-
-        return replayed
+        return len(self._editor.run(self._editor.replay_of(earlier[which])).calls)
 
     def compare(self) -> pd.DataFrame:
         """One row for each stored tree, with its size and its metrics on train and test."""
         rows = []
-        for name, state in self._stored.items():
+        for name, state in self._editor.stored.items():
             table = self._waiting(partial(metrics_of, state))
             scores = {
                 f"{on}_{metric}": table.at[metric, on] for metric in table.index for on in table
@@ -196,65 +149,7 @@ class Workbench(Judging):
 
     def on_change(self, callback: Callable[[Tree], object]) -> Callable[[], None]:
         """Call `callback(tree)` after every change. Returns a function that unsubscribes."""
-        return self._changes.add(callback)
+        return self._editor.trees.add(callback)
 
     def _call(self, name: str, **arguments: Any) -> State:
-        call = Call.of(name, **arguments)
-
-        def edit(state: State, job: Job) -> State:
-            estimate = edits.apply(state, call, job)
-            exact = counted(estimate, job)
-            if name == "split":
-                refuse_late_breach(estimate, exact)
-            return exact
-
-        return self._edit(edit)
-
-    def _edit(self, edit: Edit) -> State:
-        """The new state is whole before it replaces the old, so a failure changes nothing."""
-        old = self._current
-        try:
-            new = self._waiting(lambda job: counted(edit(old, job), job))
-        except TreeWidgetError as error:
-            self._refuse(error)
-            raise
-        self._commit(old, new)
-        return new
-
-    def _commit(self, old: State, new: State) -> None:
-        with self._editing:
-            if self._current.calls is not old.calls:  # Only an edit gives it other calls.
-                raise OptionError("The tree changed while this edit was being made. Try it again.")
-            if new.model is old.model:
-                self._timeline.amend(replace(self._current, remark=new.remark))
-                self._refresh(new.remark)
-                return
-            self._timeline.push(new)
-        self._announce(new)
-
-    def _travel(self, steps: int) -> bool:
-        with self._editing:
-            if not self._timeline.can_move(steps):
-                return False
-            self._timeline.move(steps)
-            self._timeline.amend(replace(self._current, remark=""))
-        self._announce(self._current)
-        return True
-
-    def _announce(self, state: State, is_edit: bool = True) -> None:
-        """The journal comes first, since the users' callbacks that follow may fail."""
-        with self._editing:
-            is_kept = self._journal.write(self._current.calls)
-        try:
-            self._refresh((state.remark or (_NOT_KEPT if not is_kept else "")) if is_edit else None)
-        finally:
-            if state.uncounted is None:  # Else they hear of it once it is counted.
-                self._changes.tell(Tree(state.model))
-
-    # A view overrides these two.
-
-    def _refresh(self, remark: str | None) -> None:
-        """The state has changed. With no remark at all, only its figures have."""
-
-    def _refuse(self, error: TreeWidgetError) -> None:
-        """An edit is about to raise."""
+        return self._editor.run(Editor.edit_of(Call.of(name, **arguments)))
