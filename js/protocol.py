@@ -1,11 +1,12 @@
 """Prints the widget's messages as TypeScript, so that the two sides cannot drift apart."""
 
 import inspect
+import json
 import types
 import typing
 
 from treewidget.kernels.records import MAX_BRANCHES
-from treewidget.widget import messages, protocol
+from treewidget.widget import clicks, commands, messages, protocol
 
 SIMPLE = {
     int: "number",
@@ -53,8 +54,11 @@ def render() -> str:
 
     spell(messages.View)
     spell(messages.Status)
-    offered = [requests(protocol.Queries), requests(protocol.Edits)]
-    heading = "// Written by `make protocol` from treewidget/widget/messages.py and protocol.py."
+    kinds = protocol.Queries, protocol.Edits, commands.Commands, commands.EngineWork
+    engine_work = [name for name in vars(commands.EngineWork) if not name.startswith("_")]
+    unhurried = json.dumps([*clicks.SLOW_QUERIES, *engine_work])
+    offered = [*map(requests, kinds), f"export const UNHURRIED = {unhurried};"]
+    heading = "// Written by `make protocol` from the classes in treewidget/widget/."
     limit = f"export const MAX_BRANCHES = {MAX_BRANCHES};"
     return "\n\n".join([heading, limit, *shapes.values(), *offered]) + "\n"
 

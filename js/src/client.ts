@@ -1,21 +1,12 @@
 // Requests to Python and their replies.
 import type { AnyModel } from "@anywidget/types";
 import { signal } from "@preact/signals";
-import type { Edits, Queries } from "./protocol";
+import { type Commands, type Edits, type EngineWork, type Queries, UNHURRIED } from "./protocol";
 
-interface Others {
-  undo: { takes: object; gives: null };
-  redo: { takes: object; gives: null };
-  cancel: { takes: { name?: string }; gives: null };
-  count: { takes: object; gives: null };
-  sharpen: { takes: { node: number }; gives: null };
-  store: { takes: { name: string }; gives: null };
-  recover: { takes: { which: number }; gives: null };
-  evaluate: { takes: { file: string; content: string; by: string; sheet: string }; gives: null };
-  restore: { takes: { name: string }; gives: null };
-}
-export type Commands = Edits & Others;
-type Requests = Queries & Commands;
+export type Actions = Edits &
+  Commands &
+  EngineWork & { cancel: { takes: { name?: string }; gives: null } };
+type Requests = Queries & Actions;
 
 /** Neither `result` nor `error` means that the tree changed meanwhile. */
 export interface Reply<Result> {
@@ -25,8 +16,6 @@ export interface Reply<Result> {
   sheets?: string[];
 }
 
-/** Nothing waits for these, so their silence says nothing of the kernel. */
-const UNHURRIED = ["stability", "price", "models", "rule_set", "count", "sharpen"];
 const PATIENCE_MS = 2500;
 
 interface Request {
@@ -62,6 +51,7 @@ export class Client {
     takes: Requests[Name]["takes"],
   ): Promise<Reply<Requests[Name]["gives"]>> {
     const id = `${this.prefix}-${this.count++}`;
+    // Nothing waits for an unhurried request, so its silence says nothing of the kernel.
     const urgent = !UNHURRIED.includes(name);
     return new Promise((resolve) => {
       if (this.link.peek() === "gone") return resolve({});

@@ -1,4 +1,4 @@
-// Written by `make protocol` from treewidget/widget/messages.py and protocol.py.
+// Written by `make protocol` from the classes in treewidget/widget/.
 
 export const MAX_BRANCHES = 253;
 
@@ -359,3 +359,19 @@ export interface Edits {
   select_subtree: { takes: { leaves: number; }; gives: null };
   split: { takes: { node: number; draft: Draft | null; way: string | null; keep: boolean; note: string; }; gives: null };
 }
+
+export interface Commands {
+  evaluate: { takes: { file: string; content: string; by: string; sheet: string; }; gives: null };
+  recover: { takes: { which: number; }; gives: null };
+  redo: { takes: object; gives: null };
+  restore: { takes: { name: string; }; gives: null };
+  store: { takes: { name: string; }; gives: null };
+  undo: { takes: object; gives: null };
+}
+
+export interface EngineWork {
+  count: { takes: object; gives: null };
+  sharpen: { takes: { node: number; }; gives: null };
+}
+
+export const UNHURRIED = ["stability", "price", "models", "rule_set", "count", "sharpen"];

@@ -3,12 +3,25 @@ import type { AnyModel } from "@anywidget/types";
 import { batch, computed, signal } from "@preact/signals";
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import { Client, type Commands } from "./client";
-import type { Tab } from "./frame/Frame";
+import { type Actions, Client } from "./client";
 import type { Camera } from "./layout/camera";
 import { openNewNodes, Shape } from "./layout/shape";
 import { arrange } from "./layout/tidy";
 import type { Card, Status, View } from "./protocol";
+
+export type Tab =
+  | "tree"
+  | "lift"
+  | "performance"
+  | "scored"
+  | "rules"
+  | "importance"
+  | "segments"
+  | "validation"
+  | "models"
+  | "code"
+  | "compare"
+  | "setup";
 
 export class Store {
   readonly client: Client;
@@ -66,8 +79,8 @@ export class Store {
   }
 
   /** Resolves to whether Python did it. If not, Python says why in `status`. */
-  async run<Name extends keyof Commands>(name: Name, takes: Commands[Name]["takes"]) {
-    const reply = await this.client.ask<keyof Commands>(name, takes);
+  async run<Name extends keyof Actions>(name: Name, takes: Actions[Name]["takes"]) {
+    const reply = await this.client.ask<keyof Actions>(name, takes);
     const done = reply.result === null;
     if (done && "node" in takes) this.setOpen(takes.node as number, true);
     return done;

@@ -1,30 +1,24 @@
 """Answering the browser's requests."""
 
 import asyncio
-import base64
 import logging
-import re
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from ..errors import OptionError, SeveralSheetsError, TreeWidgetError
 from ..parallel import Cancelled, Job, in_background
-from ..workbench.counting import counted
 from ..workbench.editor import Change, Edit, Editor
 from ..workbench.state import State
 from ..workbench.waiting import TICK_SECONDS, stage_of
+from .commands import Commands, EngineWork
 from .protocol import Edits, Queries, offers, to_json
 from .screen import Screen
 
 Reply = Callable[..., None]
 
 _GIVING_WAY = ("stability", "price")  # They are of one node, so the next click cancels them.
-_SLOW_QUERIES = (*_GIVING_WAY, "models", "rule_set")  # They run beside the clicks.
-_ENGINE_WORK = ("count", "sharpen")
-_LONGEST_FILE_NAME = 60
+SLOW_QUERIES = (*_GIVING_WAY, "models", "rule_set")  # They run beside the clicks.
 _log = logging.getLogger("treewidget")
 
 
@@ -63,30 +57,18 @@ class Clicks:
         if name == "cancel":
             self.cancel(*arguments.values())
             reply(result=None)
-        elif name in _ENGINE_WORK and not current:
+        elif offers(EngineWork, name) and not current:
             reply(stale=True)
-        elif name in _ENGINE_WORK:
-            self._ask_engine(state, name, arguments.get("node"), reply)
+        elif offers(EngineWork, name):
+            self._ask_engine(state, name, arguments, reply)
         elif offers(Queries, name) and (current or name == "plotly"):
             self._query(state, name, arguments, reply)
         elif offers(Queries, name):
             reply(stale=True)
         elif "edit" in self._jobs:
             raise OptionError("A tree is still being grown. Wait for it, or cancel it.")
-        elif name in ("undo", "redo"):
-            editor.travel(-1 if name == "undo" else +1)
-            reply(result=None)
-        elif name in ("store", "restore"):
-            getattr(editor, name)(**arguments)
-            reply(result=None)
-        elif name == "evaluate":
-            try:
-                self._evaluate(**arguments)
-                reply(result=None)
-            except SeveralSheetsError as error:  # The tab offers them, so no alarm is needed.
-                reply(error=str(error), sheets=error.sheets)
-        elif name == "recover":
-            self._edit(state, editor.replay_of(self._screen.offered[arguments["which"]]), reply)
+        elif offers(Commands, name):
+            self._command(state, name, arguments, reply)
         elif not offers(Edits, name):
             raise OptionError(f"There is no request {name!r}.")
         elif not current:  # The node that was clicked may be another one by now.
@@ -104,24 +86,31 @@ class Clicks:
             reply(result) if isinstance(result, bytes) else reply(result=to_json(result))
 
         job = state.study.new_job()
-        if name in _SLOW_QUERIES:
+        if name in SLOW_QUERIES:
             self._start(name, job, work, finish, reply)
         else:
             finish(work(job))
 
-    def _ask_engine(self, state: State, name: str, node: Any, reply: Reply) -> None:
-        """For the tree's exact counts, or for a node's own rows. Either changes the figures."""
+    def _command(self, state: State, name: str, arguments: dict[str, Any], reply: Reply) -> None:
+        try:
+            edit = getattr(Commands(self._editor, self._screen.offered), name)(**arguments)
+        except SeveralSheetsError as error:  # The tab offers them, so no alarm is needed.
+            reply(error=str(error), sheets=error.sheets)
+            return
+        if edit is None:
+            reply(result=None)
+        else:
+            self._edit(state, edit, reply)
 
+    def _ask_engine(self, state: State, name: str, arguments: dict[str, Any], reply: Reply) -> None:
         def work(job: Job) -> Any:
-            if name == "count":
-                return counted(state, job)
-            return state.study.sharp_node(state.model, state.model.position(node), None, job)
+            return getattr(EngineWork(state, job), name)(**arguments)
 
-        def finish(result: Any) -> None:
-            if name == "count" and result is not state:
-                self._editor.settle(state, result)
-            else:
+        def finish(result: State) -> None:
+            if result is state:
                 self._screen.show(Change(only_figures=True))
+            else:
+                self._editor.settle(state, result)
             reply(result=None)
 
         self._start(name, state.study.new_job(), work, finish, reply)
@@ -132,15 +121,6 @@ class Clicks:
             reply(result=None)
 
         self._start("edit", state.study.new_job(), lambda job: edit(state, job), finish, reply)
-
-    def _evaluate(self, file: str, content: str, by: str, sheet: str = "") -> None:
-        """The browser sends a file's content, never a path, which would open the kernel's disk."""
-        name = re.sub(r"[^\w .()-]|^\.", "_", file[-_LONGEST_FILE_NAME:]) or "new.csv"
-        self._editor.show_evaluation(None)  # A refusal must not leave another file's figures.
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, name)
-            path.write_bytes(base64.b64decode(content))
-            self._editor.evaluate(f"{path}#{sheet}" if sheet else path, by or None)
 
     def _start(
         self,
@@ -153,14 +133,15 @@ class Clicks:
         """Only the work leaves this thread: comms and the user's callbacks belong here."""
 
         async def watch() -> None:
-            with self.reporting(reply, name in ("edit", *_ENGINE_WORK), is_edit=name == "edit"):
+            is_edit = name == "edit"
+            with self.reporting(reply, is_edit or offers(EngineWork, name), is_edit):
                 try:
                     future = asyncio.wrap_future(in_background(lambda: work(job)))
                     # Otherwise asyncio would log the exception of a cancelled job as unseen.
                     future.add_done_callback(lambda done: done.exception())
                     while (await asyncio.wait([future], timeout=TICK_SECONDS * 2))[1]:
                         job.check()
-                        if name == "edit":
+                        if is_edit:
                             self._screen.say("working", stage_of(job), job.progress.share)
                     job.check()
                 finally:

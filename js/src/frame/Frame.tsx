@@ -4,7 +4,7 @@ import { onKeys } from "../hooks";
 import { Pruning } from "../pruning/Pruning";
 import { SetupPanel } from "../setup/SetupPanel";
 import { Centre } from "../splitting/Centre";
-import { useStore } from "../store";
+import { type Tab, useStore } from "../store";
 import { CodeTab } from "../tabs/CodeTab";
 import { CompareTab } from "../tabs/CompareTab";
 import { ImportanceTab } from "../tabs/ImportanceTab";
@@ -36,8 +36,7 @@ const PANELS = {
   models: ["Models", ModelsTab],
   code: ["Code", CodeTab],
   compare: ["Compare", CompareTab],
-} as const;
-export type Tab = keyof typeof PANELS | "setup";
+} as const satisfies Record<Exclude<Tab, "setup">, unknown>;
 
 export function Frame() {
   const store = useStore();

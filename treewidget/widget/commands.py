@@ -1,0 +1,61 @@
+"""The browser's requests that are neither a query nor an edit of the tree that it shows."""
+
+import base64
+import re
+import tempfile
+from pathlib import Path
+
+from ..parallel import Job
+from ..workbench.counting import counted
+from ..workbench.editor import Edit, Editor
+from ..workbench.journal import Earlier
+from ..workbench.state import State
+
+_LONGEST_FILE_NAME = 60
+
+
+class Commands:
+    """A command that may take long returns an edit, which then runs as any other does."""
+
+    def __init__(self, editor: Editor, offered: list[Earlier]) -> None:
+        self._editor, self._offered = editor, offered
+
+    def undo(self) -> None:
+        self._editor.travel(-1)
+
+    def redo(self) -> None:
+        self._editor.travel(+1)
+
+    def store(self, name: str) -> None:
+        self._editor.store(name)
+
+    def restore(self, name: str) -> None:
+        self._editor.restore(name)
+
+    def recover(self, which: int) -> Edit:
+        return self._editor.replay_of(self._offered[which])
+
+    def evaluate(self, file: str, content: str, by: str, sheet: str = "") -> None:
+        """The browser sends a file's content, never a path, which would open the kernel's disk."""
+        name = re.sub(r"[^\w .()-]|^\.", "_", file[-_LONGEST_FILE_NAME:]) or "new.csv"
+        self._editor.show_evaluation(None)  # A refusal must not leave another file's figures.
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, name)
+            path.write_bytes(base64.b64decode(content))
+            self._editor.evaluate(f"{path}#{sheet}" if sheet else path, by or None)
+
+
+class EngineWork:
+    """Each changes the figures of a sampled table, and returns the state to show."""
+
+    def __init__(self, state: State, job: Job) -> None:
+        self._state, self._job = state, job
+
+    def count(self) -> State:
+        return counted(self._state, self._job)
+
+    def sharpen(self, node: int) -> State:
+        """Fetch a node's own rows."""
+        model = self._state.model
+        self._state.study.sharp_node(model, model.position(node), None, self._job)
+        return self._state
