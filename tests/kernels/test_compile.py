@@ -7,12 +7,12 @@ from numba.core.types import NoneType
 
 from tests.tables import credit, random_table
 from treewidget import TreeExplorer
-from treewidget.kernels.compile import Kernel
+from treewidget.kernels.compiling.decorators import Kernel
 
 SMALL_FIT = """
 import pandas as pd
 from treewidget import TreeExplorer
-from treewidget.kernels.growth import grow
+from treewidget.kernels.growing.loop import grow
 frame = pd.DataFrame({"x": range(60), "k": list("abc") * 20, "y": [0] * 30 + [1] * 30})
 print(TreeExplorer(frame, "y").tree.n_leaves)
 """

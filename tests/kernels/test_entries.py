@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from treewidget.kernels.entries import CLASS_MASK, MISSING_RANK, RANK_SHIFT
+from treewidget.kernels.search.entries import CLASS_MASK, MISSING_RANK, RANK_SHIFT
 from treewidget.search.lists import rows_of, sort_into
 
 RANDOM = np.random.default_rng(0)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tests.oracles import weakest_link_sequence
-from treewidget.kernels.pruning import LINK, collapse_alphas
+from treewidget.kernels.pruning.weakest_link import LINK, collapse_alphas
 
 
 def alphas_of(parents, risks):

@@ -6,7 +6,7 @@ from sklearn.datasets import load_iris
 
 from tests.tables import PREDICTORS, UNPRUNED, credit, random_table, shared
 from treewidget import OptionError, TreeExplorer
-from treewidget.kernels.error_pruning import expected_errors
+from treewidget.kernels.pruning.error_based import expected_errors
 
 C45 = UNPRUNED | {"method": "c45"}
 # Weka 3.6.14's J48 with -C 0.25 -M 2: the root, the leaves with rows, and the training errors.

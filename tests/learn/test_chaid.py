@@ -7,8 +7,8 @@ from scipy import stats
 
 from tests.tables import UNPRUNED, credit, random_table
 from treewidget import TreeExplorer
-from treewidget.kernels.chaid import FLOATS, NOMINAL, ORDINAL, log_multiplier
-from treewidget.kernels.tails import log_chi_square_tail, log_f_tail
+from treewidget.kernels.methods.chaid import FLOATS, NOMINAL, ORDINAL, log_multiplier
+from treewidget.kernels.methods.p_values import log_chi_square_tail, log_f_tail
 
 CHAID = UNPRUNED | {"method": "chaid"}
 

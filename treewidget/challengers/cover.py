@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..kernels.covering import weigh_sets
 from ..kernels.records import Bools, Floats
+from ..kernels.rule_sets.covering import weigh_sets
 from ..rules.conditions import Condition, Levels, Range
 from ..rules.masks import meets
 from ..search.problem import Problem

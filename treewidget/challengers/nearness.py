@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from ..data.variables import Variable
-from ..kernels import exemplars
 from ..kernels.records import NONE, Floats, Ints
+from ..kernels.rule_sets import nearest_rule
 from ..rules.conditions import Condition, Levels, Range
 
 
@@ -22,9 +22,9 @@ class Metric:
     def _sizes(self) -> Ints:
         return np.array([v.nominal * (len(v.levels) + 1) for v in self.variables], np.int64)
 
-    def new_space(self) -> exemplars.Space:
+    def new_space(self) -> nearest_rule.Space:
         first = np.where(self._sizes, np.cumsum(self._sizes) - self._sizes, NONE)
-        return exemplars.Space(first, self.profiles.copy(), np.empty(self._sizes.max(initial=0)))
+        return nearest_rule.Space(first, self.profiles.copy(), np.empty(self._sizes.max(initial=0)))
 
     def points(self, values: Floats) -> Floats:
         """A category's gaps become its last level, and special codes become gaps."""
@@ -61,12 +61,14 @@ class Metric:
 
     def nearest(self, boxes: Floats, values: Floats) -> Ints:
         contest = new_contest(values.shape[1], boxes.shape[1], grown=True)
-        exemplars.find_nearest(boxes[0], boxes[1], self.points(values), self.new_space(), contest)
+        nearest_rule.find_nearest(
+            boxes[0], boxes[1], self.points(values), self.new_space(), contest
+        )
         return contest.winners
 
 
-def new_contest(n_rows: int, n_rules: int, grown: bool) -> exemplars.Contest:
-    return exemplars.Contest(
+def new_contest(n_rows: int, n_rules: int, grown: bool) -> nearest_rule.Contest:
+    return nearest_rule.Contest(
         winners=np.zeros(n_rows, np.int64),
         distances=np.full(n_rows, np.inf),
         tried=np.empty(n_rows),

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import DataError
-from ..kernels import exemplars
 from ..kernels.records import Floats
+from ..kernels.rule_sets import nearest_rule
 from ..parallel import Job
 from ..rules.conditions import Condition, Levels, Range
 from ..search.problem import Problem
@@ -31,9 +31,9 @@ def rise_rules(problem: Problem, job: Job) -> RuleSet:
     points, space = metric.points(cover.values), metric.new_space()
     lows, highs = (np.nan_to_num(points.T, nan=end).copy(order="C") for end in (-np.inf, np.inf))
     contest, box = new_contest(n_rows, n_rows, grown=False), np.empty((2, n_variables))
-    exemplars.find_nearest(lows, highs, points, space, contest)
+    nearest_rule.find_nearest(lows, highs, points, space, contest)
     job.begin("Generalising the rules", 0)
-    while exemplars.generalise(
+    while nearest_rule.generalise(
         lows, highs, points, cover.labels, cover.weights, space, contest, box, job.stop
     ):
         job.check()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels.error_pruning import expected_errors
+from ..kernels.pruning.error_based import expected_errors
 from ..kernels.records import NONE, TIE, Floats, Ints
 from ..learn.pruning import cut_down
 from ..model.model import Model

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..errors import OptionError, suggest
-from ..kernels.entries import ROW_MASK
 from ..kernels.records import Floats, Ints
+from ..kernels.search.entries import ROW_MASK
 from .encoding import Unseen
 from .outcome import Outcome
 from .sampling import Sample

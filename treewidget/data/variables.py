@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from ..errors import DataError, OptionError, some, suggest
-from ..kernels.decimals import LARGEST, SMALLEST, shortest_decimals
 from ..kernels.records import Floats
+from ..kernels.routing.decimals import LARGEST, SMALLEST, shortest_decimals
 from . import encoding
 from .encoding import Unseen, as_times, encode_levels, factorize, is_single
 from .notation import Notation, parse

@@ -12,7 +12,7 @@ from ..data.dataset import Dataset
 from ..data.variables import Variable
 from ..errors import DataError, OptionError, suggest
 from ..kernels.records import CLASSES, WEIGHT, Floats
-from ..kernels.tally import tally_classes
+from ..kernels.routing.tally import tally_classes
 from ..learn.options import check_choice, check_number
 from ..model.model import Model
 from ..model.routing import arrive

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..data.dataset import Dataset
 from ..data.sampling import Sample
-from ..kernels import error_pruning
+from ..kernels.pruning import error_based
 from ..kernels.records import NONE
 from ..model.model import Model
 from ..model.structure import Structure
@@ -24,20 +24,20 @@ def prune_by_errors(
     structure, _ = model.structure.keeping(subtrees.steps < len(subtrees))
     weights = objective.evidence_weights(sample, data.labels)
     deviate = NormalDist().inv_cdf(1 - confidence)
-    pessimism = error_pruning.Pessimism(
+    pessimism = error_based.Pessimism(
         confidence, deviate, data.labels, np.empty(objective.n_classes)
     )
-    calls = np.zeros(int(structure.nodes["depth"].max()) + 3, error_pruning.CALL)
+    calls = np.zeros(int(structure.nodes["depth"].max()) + 3, error_based.CALL)
     n, room = len(sample), 16 * len(sample)
     while True:
-        items = np.empty(room, error_pruning.ITEM)
-        fates = np.zeros(len(structure), error_pruning.FATE)
+        items = np.empty(room, error_based.ITEM)
+        fates = np.zeros(len(structure), error_based.FATE)
         items["row"][:n] = sample.rows
         items["weight"][:n] = weights
         fates["is_leaf"] = structure.is_leaf
         fates["raised"] = NONE
         fates["share"] = structure.nodes["share"]
-        if error_pruning.prune_by_errors(
+        if error_based.prune_by_errors(
             structure.arrays,
             data.values,
             structure.blends,

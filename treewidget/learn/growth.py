@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..data.sampling import Sample
-from ..kernels import growth, records
+from ..kernels import records
+from ..kernels.growing import loop
 from ..kernels.records import Floats, Ints, Records
 from ..model.model import Model
 from ..model.structure import Structure, gather, join_records
@@ -66,7 +67,7 @@ class _Growth:
         is_small = len(sample) * math.log2(len(sample) + 1) < self.budget
         self.job = job.alone() if self.divides_cases or is_small else job
         self.root = np.array(
-            [(0, len(sample), 0, 1.0, 0, 0, len(sample), recipe.low, recipe.high)], growth.SPAN
+            [(0, len(sample), 0, 1.0, 0, 0, len(sample), recipe.low, recipe.high)], loop.SPAN
         )
         self.local = threading.local()
         self.finished: list[Written] = []
@@ -99,9 +100,9 @@ class _Growth:
         if not hasattr(local, "scratch"):
             self._equip_thread()
         scratch = local.scratch
-        pending = join_records([stack, np.empty(_STACK_ROOM, growth.SPAN)])
+        pending = join_records([stack, np.empty(_STACK_ROOM, loop.SPAN)])
         with self.job.in_kernel():
-            n_pending = growth.grow(
+            n_pending = loop.grow(
                 local.finder,
                 self.lists,
                 pending,

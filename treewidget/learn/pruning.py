@@ -6,8 +6,9 @@ import numpy as np
 
 from ..data.dataset import Dataset
 from ..data.sampling import Sample
-from ..kernels import pruning, tally
+from ..kernels.pruning import weakest_link
 from ..kernels.records import TIE, Floats, Ints
+from ..kernels.routing import tally
 from ..model.model import Model
 from ..targets.objective import Objective
 
@@ -28,7 +29,9 @@ class Subtrees:
 def weakest_links(model: Model) -> Subtrees:
     structure, risks = model.structure, model.risks
     alphas = np.zeros(len(structure))
-    pruning.collapse_alphas(structure.parents, risks, np.empty(len(alphas), pruning.LINK), alphas)
+    weakest_link.collapse_alphas(
+        structure.parents, risks, np.empty(len(alphas), weakest_link.LINK), alphas
+    )
     splits = np.flatnonzero(alphas > 0)
     splits = splits[np.argsort(-alphas[splits])]
     falling = alphas[splits]

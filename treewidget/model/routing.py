@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.sampling import Sample
-from ..kernels import routing
 from ..kernels.records import Bools, Floats, Ints, Records
+from ..kernels.routing import descent
 from ..parallel import Job
 from .structure import Structure
 
@@ -37,7 +37,7 @@ def route(structure: Structure, values: Floats, rows: Ints, job: Job | None = No
 def reaches(structure: Structure, at: int, values: Floats, rows: Ints, job: Job) -> Bools:
     """Which rows `route` sends through a node. They are followed only along the way to it."""
     (every_hop, groups), above = structure.shortcuts, structure.path(at)[:-1]
-    hops = np.full(len(structure), routing.STOP, routing.HOP)
+    hops = np.full(len(structure), descent.STOP, descent.HOP)
     hops[above] = every_hop[above]
     return np.asarray(_route(structure, (hops, groups), values, rows, job)[0] == at)
 
@@ -51,7 +51,7 @@ def spread(structure: Structure, values: Floats, rows: Ints, job: Job | None = N
     size, arriving, whole = 4 * len(divided), np.empty(len(structure)), np.flatnonzero(~unsure)
     while True:
         found = Parts(np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size))
-        room, size = size, routing.spread(structure.arrays, values, rows[divided], arriving, *found)
+        room, size = size, descent.spread(structure.arrays, values, rows[divided], arriving, *found)
         if size <= room:
             return Parts(
                 np.append(whole, divided[found.places[:size]]),
@@ -98,10 +98,10 @@ def _route(
 
     def route_chunk(chunk: slice) -> None:
         moving = np.empty(_BATCH, np.int64)
-        routing.route(
+        descent.route(
             structure.arrays, *shortcuts, values, rows[chunk], moving, reached[chunk], unsure[chunk]
         )
 
-    if shortcuts[0]["variable"][0] != routing.STOP:
+    if shortcuts[0]["variable"][0] != descent.STOP:
         (job or Job(1)).sized(len(rows)).map(route_chunk, chunks(len(rows)))
     return reached, unsure

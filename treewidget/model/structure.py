@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kernels import routing
 from ..kernels.records import NODE, NONE, STEP, TERM, TEST, Arrays, Bools, Floats, Ints, Records
+from ..kernels.routing import descent
 from .splits import Split, Test
 
 _COMPARED = (
@@ -27,7 +27,7 @@ class Structure:
     def __init__(self, arrays: Arrays) -> None:
         """Takes over the arrays, and fills in their derived fields."""
         set_offsets(arrays)
-        routing.link_nodes(arrays.nodes)
+        descent.link_nodes(arrays.nodes)
         for array in arrays:
             array.flags.writeable = False
         self.arrays, self.nodes = arrays, arrays.nodes
@@ -239,15 +239,15 @@ class Structure:
     def shortcuts(self) -> tuple[Records, Ints]:
         """By node: the hop that routing takes through a plain split, and its groups' bits."""
         nodes, tests, steps, _ = self.arrays
-        hops, groups = np.zeros(len(nodes), routing.HOP), np.zeros((len(nodes), 2), np.int64)
-        hops["variable"] = np.where(self.is_leaf, routing.STOP, routing.NO_SHORTCUT)
+        hops, groups = np.zeros(len(nodes), descent.HOP), np.zeros((len(nodes), 2), np.int64)
+        hops["variable"] = np.where(self.is_leaf, descent.STOP, descent.NO_SHORTCUT)
         at = np.flatnonzero(~self.is_leaf)
         test = tests.take(nodes["first_test"][at])
         upper = test["first_step"] + test["n_steps"] - 1
         is_cut = (test["n_steps"] == 2) & (test["variable"] != NONE) & ~test["grouped"]
         is_cut &= test["n_codes"] == 0
         is_cut &= (steps["branch"][upper] == 1) & (steps["branch"][upper - 1] == 0)
-        has_bits = test["grouped"] & (steps["value"][upper] < routing.N_BITS)
+        has_bits = test["grouped"] & (steps["value"][upper] < descent.N_BITS)
 
         plain = is_cut | has_bits
         hops["variable"][at[plain]] = test["variable"][plain]

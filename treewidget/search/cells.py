@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..kernels.cells import Cells, fill_cells
-from ..kernels.entries import MISSING_RANK, RANK_SHIFT, ROW_SHIFT
+from ..kernels.growing.cell_counts import Cells, fill_cells
 from ..kernels.records import NONE, Floats, Ints
+from ..kernels.search.entries import MISSING_RANK, RANK_SHIFT, ROW_SHIFT
 from .lists import count_values, rows_of
 
 _MOST_CELLS = 256  # Of one column. Every node looks at each, however few its rows.

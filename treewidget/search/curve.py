@@ -7,6 +7,7 @@ import numpy as np
 
 from ..data.sampling import Sample
 from ..kernels import records
+from ..kernels.methods.p_values import fill_significance
 from ..kernels.records import (
     ASIDE,
     BRANCH,
@@ -20,8 +21,7 @@ from ..kernels.records import (
     Ints,
     Target,
 )
-from ..kernels.search import fill_goodness
-from ..kernels.tails import fill_significance
+from ..kernels.search.one_variable import fill_goodness
 from .lists import count_present, rows_of, sort_into
 from .node import NodeSearch
 from .rounding import cutoffs_between

@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ..kernels import c45, cart, chaid, hyperplanes, oblique, quest, records, significance
-from ..kernels.cells import N_DEPTHS, CellCounts, Cells
-from ..kernels.forest import Lottery
-from ..kernels.lookahead import Trials
+from ..kernels import records
+from ..kernels.growing.cell_counts import N_DEPTHS, CellCounts, Cells
+from ..kernels.methods import c45, cart, chaid, hyperplanes, oblique, quest, significance
+from ..kernels.methods.forest import Lottery
+from ..kernels.methods.lookahead import Trials
 from ..kernels.records import Target
 from .cells import NO_CELLS
 from .problem import Problem

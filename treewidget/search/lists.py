@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..data.dataset import Dataset
-from ..kernels import entries
 from ..kernels.records import Floats, Ints
+from ..kernels.search import entries
 from ..parallel import Job
 
 _MOST_COUNTED = 4096  # More places to write to at once would not stay in the cache.

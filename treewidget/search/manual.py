@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import OptionError
-from ..kernels import criteria, records
+from ..kernels import records
 from ..kernels.records import MASS, MAX_BRANCHES, NONE, TIE, UNDECIDED, Floats, Ints
-from ..kernels.surrogates import add_surrogates
+from ..kernels.search import criteria
+from ..kernels.search.surrogates import add_surrogates
 from ..model.routing import route
 from ..model.splits import Split, Test
 from ..model.structure import Structure

@@ -9,10 +9,10 @@ import numpy as np
 
 from ..data.sampling import Sample
 from ..kernels import records
-from ..kernels.division import write_test
-from ..kernels.finders import Visit, choose, offer
-from ..kernels.listing import RESULT, search_each
+from ..kernels.growing.finder import Visit, choose, offer
+from ..kernels.growing.partition import write_test
 from ..kernels.records import NONE, TIE, Bools, Floats, Grower, Ints, Records, Target
+from ..kernels.search.goodness_list import RESULT, search_each
 from ..model.model import Model
 from ..model.splits import Test
 from ..model.structure import Structure

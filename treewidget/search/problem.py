@@ -8,9 +8,10 @@ import numpy as np
 
 from ..data.dataset import Dataset
 from ..data.sampling import Sample
-from ..kernels import entries, records
-from ..kernels.cells import Cells
+from ..kernels import records
+from ..kernels.growing.cell_counts import Cells
 from ..kernels.records import Bools, Floats, Ints, Records, Target
+from ..kernels.search import entries
 from ..parallel import Job
 from ..targets.objective import Objective
 from .cells import NO_CELLS, cells_of

@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels import records
-from ..kernels.cells import Cells
-from ..kernels.constraints import ACTIVE, HIGH, LEAST_POSITIVE, LOW, POSITIVE, PRIORS
-from ..kernels.growth import SPAN
+from ..kernels.growing.cell_counts import Cells
+from ..kernels.growing.loop import SPAN
 from ..kernels.records import (
     Arrays,
     Bytes,
@@ -22,8 +21,9 @@ from ..kernels.records import (
     Target,
     Work,
 )
-from ..kernels.search import enter_node
-from ..kernels.surrogates import StandIns, new_stand_ins
+from ..kernels.search.allowed_splits import ACTIVE, HIGH, LEAST_POSITIVE, LOW, POSITIVE, PRIORS
+from ..kernels.search.one_variable import enter_node
+from ..kernels.search.surrogates import StandIns, new_stand_ins
 from ..model.structure import join_records
 from ..targets.objective import Objective
 from .cells import NO_CELLS

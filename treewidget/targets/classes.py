@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from ..data.dataset import Dataset
 from ..data.sampling import Sample
 from ..digits import extra_digits, percent
-from ..kernels import tally
-from ..kernels.criteria import fill_impurities
 from ..kernels.records import CASES, CLASSES, TIE, WEIGHT, Bools, Floats, Ints
+from ..kernels.routing import tally
+from ..kernels.search.criteria import fill_impurities
 from .intervals import UnitSums, interval_of_rate
 from .objective import Figure, Objective, Summary, Words
 from .roc import auc_figure, roc_curve

@@ -8,8 +8,8 @@ import numpy as np
 
 from ..data.sampling import Sample
 from ..kernels import records
-from ..kernels.criteria import cost_factors
 from ..kernels.records import Floats, Ints
+from ..kernels.search.criteria import cost_factors
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

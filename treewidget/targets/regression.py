@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from ..data.dataset import Dataset
 from ..data.sampling import Sample
 from ..digits import extra_digits, number
-from ..kernels import tally
 from ..kernels.records import CASES, DISTANCES, MEAN, MEDIAN, SQUARES, WEIGHT, Bools, Floats, Ints
+from ..kernels.routing import tally
 from .intervals import UnitSums, interval_of_mean
 from .objective import Figure, Objective, Summary, Words, ratio_figure
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..data.variables import SUM, Variable
 from ..errors import OptionError, some
-from ..kernels.oblique import MAX_TERMS
+from ..kernels.methods.oblique import MAX_TERMS
 from ..kernels.records import (
     ABSOLUTE_ERROR,
     CART,

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import wait
 from typing import Any, TypeVar
 
-from ..kernels.compile import compiling
+from ..kernels.compiling.decorators import compiling
 from ..parallel import Job, in_background
 
 Result = TypeVar("Result")

@@ -1,0 +1,1 @@
+"""The one growth loop, and the steps that every method shares."""

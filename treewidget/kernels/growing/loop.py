@@ -1,0 +1,188 @@
+"""The growth loop.
+
+`lists` has a sorted list for each column and, last, a plain list of the rows. A node is a span of
+positions in all of them. Spans nest, so threads can grow different nodes in place, and sorting the
+finished nodes by start and depth puts them in preorder, whoever grew them.
+
+Fractional cases are the exception, since every child needs the rows with gaps. Each child in turn
+is merged with them into spare room further along the lists, so one thread grows such a tree.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ..compiling.decorators import helper, kernel
+from ..records import (
+    FRACTIONAL,
+    MASS,
+    MAX_SURROGATES,
+    N_NODES,
+    N_STEPS,
+    N_TERMS,
+    N_TESTS,
+    NONE,
+    OF_LEFT,
+    OF_NODE,
+    UNDECIDED,
+    Grower,
+    Ints,
+    Medians,
+    Output,
+    Record,
+    Records,
+    Search,
+)
+from ..search.allowed_splits import CENTRE, HIGH, LOW, value_of
+from ..search.criteria import sum_run
+from ..search.entries import row_of
+from ..search.one_variable import enter_node
+from ..search.surrogates import StandIns, add_surrogates
+from .finder import Visit, choose
+from .partition import divide_columns, divide_list, mark_the_rest, may_split, weigh_branches
+
+SPAN = np.dtype(
+    [
+        ("start", "i8"),
+        ("stop", "i8"),
+        ("depth", "i8"),
+        ("share", "f8"),
+        ("gaps_start", "i8"),  # The parent's rows with gaps, of which it gets that share.
+        ("gaps_stop", "i8"),
+        ("room", "i8"),  # Where the spare room starts.
+        ("low", "f8"),  # The bounds on its value.
+        ("high", "f8"),
+    ]
+)
+
+
+@kernel
+def grow(
+    finder: Any,
+    lists: Ints,
+    pending: Records,
+    n_pending: int,
+    budget: int,
+    output: Output,
+    grower: Grower,
+    search: Search,
+    multiclass: bool | None,
+    medians: Medians | None,
+    stand_ins: StandIns | None,
+    saved_cases: Records | None,
+) -> int:
+    """Grow the stack of pending nodes, depth first, until `budget` rows have been divided or some
+    array is full. Returns the number still pending.
+    """
+    target, limits, work = search
+    marks, weights, ends, counts = grower.marks, grower.weights, grower.ends, output.counts
+    while (
+        0 < n_pending < len(pending) - UNDECIDED
+        and budget > 0
+        and not grower.cancelled[0]
+        and counts[N_NODES] < len(output.nodes)
+        and counts[N_TESTS] + MAX_SURROGATES < len(output.tests)
+        and counts[N_STEPS] + output.spare <= len(output.steps)
+        and counts[N_TERMS] + output.spare <= len(output.terms)
+    ):
+        span, node = pending[n_pending - 1], output.nodes[counts[N_NODES]]
+        if saved_cases is not None:  # noqa: SIM102 - numba drops only a test that stands alone.
+            if not _take_share_of_gaps(span, lists, saved_cases, target.table):
+                break
+        n_pending -= 1
+        output.spans[counts[N_NODES]] = span
+        counts[N_NODES] += 1
+        start, stop, depth, room = span["start"], span["stop"], span["depth"], span["room"]
+        node["n_branches"], node["n_tests"], node["missing"], node["gain"] = 0, 0, NONE, 0.0
+        low, high = span["low"], span["high"]
+        work.rules[LOW], work.rules[HIGH] = low, high
+        if depth >= limits.last_depth:
+            continue
+        rows = lists[len(lists) - 1, start:stop]
+        centre, impurity = enter_node(rows, target, work.totals, medians)
+        if not may_split(impurity, grower.priors, search):
+            continue
+        budget -= stop - start
+        mass = work.totals[OF_NODE, MASS]
+        visit = Visit(lists, start, stop, depth, centre, impurity, output)
+        score, variable, n_branches, missing = choose(
+            finder, visit, grower, search, multiclass, medians
+        )
+        if not n_branches:
+            continue
+        node["n_branches"], node["n_tests"], node["missing"] = n_branches, 1, missing
+        node["gain"] = score * mass
+        if stand_ins is not None:  # noqa: SIM102
+            if variable == NONE or grower.columns[variable]["wants_surrogates"]:
+                node["n_tests"] += add_surrogates(
+                    lists, start, stop, variable, n_branches, output, grower, search, stand_ins
+                )
+
+        heaviest = weigh_branches(rows, marks, n_branches, target, weights)
+        fractional, has_gaps = limits.missing == FRACTIONAL, weights[UNDECIDED] > 0
+        n_parts = n_branches + (fractional and has_gaps)
+        if has_gaps:
+            mark_the_rest(rows, n_branches if fractional else heaviest, marks)
+        divide_list(rows, n_parts, marks, grower.spill, ends)
+        gaps_start, decided, largest = start + ends[n_branches - 1], 0.0, 0
+        if saved_cases is not None:
+            for i in range(gaps_start, stop):
+                saved_cases[i] = target.table[row_of(rows[i - start])]
+        for branch in range(n_branches):
+            decided += weights[branch]
+        for branch in range(n_branches - 1, -1, -1):
+            child, first = pending[n_pending], ends[branch - 1] if branch else 0
+            child["start"], child["stop"] = start + first, start + ends[branch]
+            child["gaps_start"], child["gaps_stop"], child["room"] = gaps_start, stop, room
+            child["share"] = weights[branch] / decided if fractional else 1.0 * (branch == heaviest)
+            child["depth"], largest = depth + 1, max(largest, ends[branch] - first)
+            child["low"], child["high"] = low, high
+            n_pending += 1
+        direction = grower.columns[variable]["direction"] if variable != NONE else 0
+        if direction and output.tests[counts[N_TESTS] - node["n_tests"]]["n_steps"] == 2:
+            _part_bounds(rows, ends, direction, centre, pending[n_pending - 2 : n_pending], search)
+        # Merging needs the gaps apart even where no child will be split.
+        goes_on = depth + 1 < limits.last_depth and (target.counted or largest >= limits.min_split)
+        if goes_on or n_parts > n_branches:
+            divide_columns(lists, start, stop, n_parts, variable, grower, ends)
+    return n_pending
+
+
+@helper
+def _part_bounds(
+    rows: Ints, ends: Ints, direction: int, centre: float, children: Records, search: Search
+) -> None:
+    """Keep each side of a monotone split to its own side of the middle. The first is on top."""
+    total, rules, middle = search.work.totals[OF_LEFT], search.work.rules, 0.0
+    rules[CENTRE] = centre
+    for branch in range(2):
+        sum_run(rows[: ends[branch]], ends[0] if branch else 0, centre, search.target, total, True)
+        middle += value_of(total, 1.0, total, rules) / 2
+    if middle == middle:
+        children[1 if direction > 0 else 0]["high"] = children[0 if direction > 0 else 1]["low"] = (
+            middle
+        )
+
+
+@helper
+def _take_share_of_gaps(span: Record, lists: Ints, saved_cases: Records, table: Records) -> bool:
+    """Move a node to the spare room, with its parent's gaps. False if it does not fit."""
+    start, stop, room = span["start"], span["stop"], span["room"]
+    gaps_start, gaps_stop = span["gaps_start"], span["gaps_stop"]
+    end = room + stop - start + gaps_stop - gaps_start
+    if gaps_start == gaps_stop or end > lists.shape[1]:
+        return bool(gaps_start == gaps_stop)
+    for j in range(len(lists)):
+        listed, own, gap = lists[j], start, gaps_start
+        for i in range(room, end):
+            is_own = gap == gaps_stop or (own < stop and listed[own] < listed[gap])
+            listed[i] = listed[own if is_own else gap]
+            own += is_own
+            gap += 1 - is_own
+    for i in range(gaps_start, gaps_stop):
+        case, whole = table[row_of(lists[len(lists) - 1, i])], saved_cases[i]
+        case["mass"] = whole["mass"] * span["share"]
+        case["weight"] = whole["weight"] * span["share"]
+        case["cases"] = whole["cases"] * span["share"]
+    span["start"], span["stop"], span["room"] = room, end, end
+    return True

@@ -1,0 +1,1 @@
+"""How each method chooses a split. The growth loop calls these finders."""

@@ -1,0 +1,150 @@
+"""C4.5's choice of test (Quinlan 1993), with release 8's handling of cutoffs (Quinlan 1996)."""
+
+import math
+from typing import NamedTuple
+
+from ..compiling.decorators import helper, version_of
+from ..growing.finder import Chosen, Offer, Visit, adopt_offer, choose, offer
+from ..records import (
+    CASES,
+    ENTROPY,
+    MASS,
+    MAX_BRANCHES,
+    NONE,
+    OF_GAPS,
+    OF_NODE,
+    OF_NOTHING,
+    OF_PRESENT,
+    TIE,
+    ZERO,
+    Floats,
+    Grower,
+    Ints,
+    Record,
+    Search,
+)
+from ..search.allowed_splits import DIRECTION, admits
+from ..search.criteria import class_impurity, combine, sum_run
+from ..search.cutoffs import allowed_positions, scan_classes
+from ..search.entries import case_of, count_present, is_constant, rank_of
+from ..search.levels import order_by, tabulate
+
+_MOST_ASKED = 25  # Of each side of a cutoff, however large the node.
+_NEAR_AVERAGE = 1e-3
+_ROUNDING = 1e-6  # Fractional cases seldom add up exactly.
+
+
+class GainRatio(NamedTuple):
+    scores: Floats  # By variable, as are the next two.
+    gains: Floats  # -1 where it has no test.
+    averaged: Floats  # 0 for one with so many levels that its gain would skew the average.
+
+
+@version_of(choose, GainRatio)
+def choose_by_gain_ratio(
+    finder: GainRatio,
+    node: Visit,
+    grower: Grower,
+    search: Search,
+    multiclass: bool | None,
+    medians: None,
+) -> Chosen:
+    lists, start, stop, _, centre, _, output = node
+    total_gain = n_averaged = 0.0
+    for variable in range(len(grower.columns)):
+        finder.gains[variable] = -1.0
+        finder.scores[variable] = offer_gain_ratio(
+            finder, lists[variable, start:stop], variable, centre, grower, search
+        )[0]
+        if finder.gains[variable] >= 0:
+            total_gain += finder.gains[variable] * finder.averaged[variable]
+            n_averaged += finder.averaged[variable]
+    best, floor = NONE, ZERO
+    for variable in range(len(grower.columns) if n_averaged else 0):
+        enough = finder.gains[variable] >= total_gain / n_averaged - _NEAR_AVERAGE
+        if enough and finder.scores[variable] > floor:
+            best, floor = variable, finder.scores[variable] * (1 + TIE)
+    if best == NONE:
+        return 0.0, NONE, 0, NONE
+    offered = offer_gain_ratio(finder, lists[best, start:stop], best, centre, grower, search)
+    return adopt_offer(offered, best, lists, start, stop, centre, output, grower, search)
+
+
+@version_of(offer, GainRatio)
+def offer_gain_ratio(
+    finder: GainRatio, entries: Ints, variable: int, centre: float, grower: Grower, search: Search
+) -> Offer:
+    if is_constant(entries):
+        return 0.0, 0, NONE
+    totals, column = search.work.totals, grower.columns[variable]
+    whole, known = totals[OF_NODE], totals[OF_PRESENT]
+    present, search.work.rules[DIRECTION] = entries[: count_present(entries)], column["direction"]
+    sum_run(entries, len(present), centre, search.target, totals[OF_GAPS], True)
+    combine(whole, -1.0, totals[OF_GAPS], known)
+    if column["nominal"]:
+        gain, information, n_groups = _branch_per_level(present, column, grower.totals, search)
+    else:
+        gain, information, n_groups = _best_cutoff(present, search)
+    if not n_groups:
+        return 0.0, 0, NONE
+    if gain > 0 or column["nominal"]:
+        finder.gains[variable] = max(gain, 0.0)
+    information += _bits(totals[OF_GAPS, MASS] / whole[MASS])
+    return gain / information if gain > ZERO else 0.0, n_groups, NONE
+
+
+@helper
+def _bits(share: float) -> float:
+    return -share * math.log2(share) if share > 0 else 0.0
+
+
+@helper
+def _best_cutoff(present: Ints, search: Search) -> tuple[float, float, int]:
+    target, limits, work = search
+    whole, known = work.totals[OF_NODE], work.totals[OF_PRESENT]
+    least = max(min(known[CASES] / 10 / target.n_classes, _MOST_ASKED), limits.min_leaf) - _ROUNDING
+    least = least if target.counted else math.ceil(least)
+    first, last = allowed_positions(present, least, least, target)
+    if first > last:
+        return 0.0, 0.0, 0
+    nothing = work.totals[OF_NOTHING]
+    gain, position = scan_classes(
+        present, first, last, nothing, known, ZERO, target, work.totals, work.rules
+    )
+    if position == NONE:
+        return 0.0, 0.0, 0
+    n_cutoffs, left = 0, 0.0
+    for i in range(first, last + 1):
+        n_cutoffs += rank_of(present[i - 1]) != rank_of(present[i])
+    for i in range(position):
+        left += case_of(present[i], target)["mass"]
+    work.cuts[0] = position
+    gain = gain * known[MASS] / whole[MASS] - math.log2(n_cutoffs) / whole[CASES]
+    return gain, _bits(left / whole[MASS]) + _bits((known[MASS] - left) / whole[MASS]), 2
+
+
+@helper
+def _branch_per_level(
+    present: Ints, column: Record, branches: Floats, search: Search
+) -> tuple[float, float, int]:
+    """If there are more levels than a split can have branches, the rarest share the last."""
+    target, limits, work = search
+    whole, known = work.totals[OF_NODE], work.totals[OF_PRESENT]
+    n_levels = tabulate(present, 0.0, target, work, True)
+    for level in range(n_levels):
+        work.keys[level] = -work.levels[level, CASES] if n_levels > MAX_BRANCHES else 0.0
+    order_by(work.keys, n_levels, work.order)
+    for i in range(n_levels):
+        level, branch = work.order[i], min(i, MAX_BRANCHES - 1)
+        combine(work.levels[level], 1.0 * (i > branch), branches[branch], branches[branch])
+        work.groups[column["first_slot"] + work.ranks[level]] = branch
+    n_groups, n_large, information = min(n_levels, MAX_BRANCHES), 0, 0.0
+    gain = known[MASS] * class_impurity(known, ENTROPY, target.costs)
+    for branch in range(n_groups):
+        total = branches[branch]
+        if not admits(total, work.rules):
+            return 0.0, 0.0, 0
+        gain -= total[MASS] * class_impurity(total, ENTROPY, target.costs)
+        information += _bits(total[MASS] / whole[MASS])
+        n_large += total[CASES] >= limits.min_leaf - _ROUNDING
+    return gain / whole[MASS], information, n_groups if n_large > 1 else 0

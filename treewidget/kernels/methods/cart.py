@@ -1,0 +1,76 @@
+"""CART's finder: the best binary split of any variable, from its list or from its cells."""
+
+from typing import NamedTuple
+
+from ..compiling.decorators import version_of
+from ..growing.cell_counts import CellCounts, count_node, list_cells, mark_by_cell
+from ..growing.finder import Chosen, Visit, choose
+from ..growing.partition import cut_once, mark_rows, write_test
+from ..records import N_NODES, NONE, TIE, ZERO, Grower, Medians, Search, Target
+from ..search.entries import ROW_MASK, ROW_SHIFT
+from ..search.one_variable import search_variable
+
+
+class Greedy(NamedTuple):
+    counter: CellCounts
+
+
+@version_of(choose, Greedy)
+def choose_best(
+    finder: Greedy,
+    node: Visit,
+    grower: Grower,
+    search: Search,
+    multiclass: bool | None,
+    medians: Medians | None,
+) -> Chosen:
+    lists, start, stop, depth, centre, impurity, output = node
+    target, limits, work = search
+    rows, columns, counter = lists[len(lists) - 1], grower.columns, finder.counter
+    if len(counter.cells.entries):
+        count_node(rows, depth, output.spans[: output.counts[N_NODES]], counter)
+    by_cell = Target(
+        table=counter.cases,
+        key_shift=ROW_SHIFT,
+        key_mask=ROW_MASK,
+        counted=True,
+        weighted=target.weighted,
+        n_classes=target.n_classes,
+        criterion=target.criterion,
+        costs=target.costs,
+        cost_factors=target.cost_factors,
+    )
+
+    score, winner, position, missing, won = 0.0, NONE, NONE, NONE, rows
+    for variable in range(len(columns)):
+        if grower.cancelled[0]:
+            break
+        entries, own = lists[variable, start:stop], target
+        if columns[variable]["in_cells"]:
+            first, end = list_cells(variable, depth, target.table, counter)
+            entries, own = counter.listed[first:end], by_cell
+        floor = ZERO * impurity if winner == NONE else score * (1 + TIE)
+        found = search_variable(
+            entries,
+            columns[variable],
+            centre,
+            floor,
+            NONE,
+            Search(own, limits, work),
+            multiclass,
+            medians,
+        )
+        if found[1] != NONE:
+            (score, position, missing), winner, won = found, variable, entries
+    if winner == NONE:
+        return 0.0, NONE, 0, NONE
+
+    column, n_groups = columns[winner], cut_once(won, position, work.cuts)
+    values = counter.cells.values if column["in_cells"] else grower.values[winner]
+    write_test(won, winner, column, values, n_groups, work, output)
+    mark_rows(
+        won, column, n_groups, missing, work, counter.marks if column["in_cells"] else grower.marks
+    )
+    if column["in_cells"]:
+        mark_by_cell(rows[start:stop], winner, counter, grower.marks)
+    return score, winner, max(n_groups, missing + 1), missing

@@ -1,0 +1,44 @@
+"""A random forest's finder: the best split among a few variables drawn for each node."""
+
+from typing import NamedTuple
+
+from ..compiling.decorators import version_of
+from ..growing.finder import Chosen, Visit, adopt_choice, choose
+from ..growing.random_numbers import first_draw, next_draw
+from ..records import NONE, TIE, ZERO, Grower, Ints, Medians, Search
+from ..search.one_variable import search_variable
+
+
+class Lottery(NamedTuple):
+    n_tried: int
+    seed: int
+    urn: Ints
+
+
+@version_of(choose, Lottery)
+def choose_among_some(
+    finder: Lottery,
+    node: Visit,
+    grower: Grower,
+    search: Search,
+    multiclass: bool | None,
+    medians: Medians | None,
+) -> Chosen:
+    lists, start, stop, _, centre, impurity, output = node
+    urn, state = finder.urn, first_draw(finder.seed, lists[len(lists) - 1, start:stop])
+    for variable in range(len(urn)):
+        urn[variable] = variable
+    best, floor = (0.0, NONE, NONE, NONE), ZERO * impurity
+    for n_drawn in range(len(urn)):
+        if n_drawn >= finder.n_tried and best[1] != NONE:  # Else it draws on until one can split.
+            break
+        state = next_draw(state)
+        place = n_drawn + state % (len(urn) - n_drawn)
+        variable, urn[place] = urn[place], urn[n_drawn]
+        entries = lists[variable, start:stop]
+        score, position, missing = search_variable(
+            entries, grower.columns[variable], centre, floor, NONE, search, multiclass, medians
+        )
+        if position != NONE:
+            best, floor = (score, variable, position, missing), score * (1 + TIE)
+    return adopt_choice(best, lists, start, stop, output, grower, search.work)

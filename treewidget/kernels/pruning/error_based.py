@@ -1,0 +1,197 @@
+"""C4.5's error-based pruning, with subtree raising.
+
+Raising gives a branch all of its parent's rows, so this walks the tree with the rows in hand. Each
+call on the stack owns a run of `items`, and hands copies on to its children.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..compiling.decorators import helper, kernel
+from ..records import NONE, Arrays, Bytes, Floats, Ints, Record, Records
+from ..routing.descent import child_for
+
+ITEM = np.dtype([("row", "i8"), ("weight", "f8"), ("child", "i8")])
+CALL = np.dtype(
+    [
+        ("node", "i8"),
+        ("start", "i8"),
+        ("stop", "i8"),
+        ("gaps", "i8"),  # Where its items with gaps start.
+        ("child", "i8"),  # The one to visit next, or one of the two stages below.
+        ("largest", "i8"),
+        ("pruning", "i8"),  # Else it only estimates what a raised branch would get wrong.
+        ("decided", "f8"),  # The weight of the items without gaps.
+        ("as_leaf", "f8"),
+        ("as_tree", "f8"),
+    ]
+)
+FATE = np.dtype(
+    [
+        ("is_leaf", "i8"),
+        ("raised", "i8"),  # The descendant that takes its place, or NONE.
+        ("share", "f8"),
+        ("start", "i8"),  # Its items within its parent's, and their weight.
+        ("stop", "i8"),
+        ("weight", "f8"),
+    ]
+)
+_ENTERING, _JUDGING = -1, -2
+_MARGIN = 0.1  # The simpler tree wins unless it is expected to make this many more errors.
+
+
+class Pessimism(NamedTuple):
+    confidence: float
+    deviate: float  # The normal deviate that leaves `confidence` above it.
+    labels: Ints
+    by_class: Floats
+
+
+@kernel
+def expected_errors(n: float, errors: float, confidence: float, z: float) -> float:
+    """The upper confidence limit on the errors among `n` cases."""
+    if n <= 0:
+        return 0.0
+    counted = max(errors, 1.0)
+    upper = max(n, counted)
+    if counted + 0.5 < n:
+        rate = (counted + 0.5) / n
+        spread = z * math.sqrt(rate * (1 - rate) / n + z * z / (4 * n * n))
+        upper = n * (rate + z * z / (2 * n) + spread) / (1 + z * z / n)
+    if errors >= 1:
+        return upper
+    # The normal approximation fails under one error, so go in a line from the exact limit for none.
+    for_none: float = n * (1 - confidence ** (1 / n))
+    return for_none + errors * (upper - for_none)
+
+
+@kernel
+def prune_by_errors(
+    tree: Arrays,
+    values: Floats,
+    fractional: bool,
+    pessimism: Pessimism,
+    n_rows: int,
+    items: Records,
+    calls: Records,
+    fates: Records,
+    cancelled: Bytes,
+) -> bool:
+    """Decide the `fates`. The first items are the rows. False if `items` is too short."""
+    _push(calls[0], 0, 0, n_rows, True, fates)
+    depth, returned = 0, 0.0
+    while depth >= 0 and not cancelled[0]:
+        call = calls[depth]
+        node, start, stop = call["node"], call["start"], call["stop"]
+        if 2 * stop - start > len(items):
+            return False
+        if call["child"] == _ENTERING:
+            returned = call["as_leaf"] = _as_leaf(items[start:stop], pessimism)
+            if fates[node]["is_leaf"]:
+                depth -= 1
+                continue
+            _deal_out(call, tree, values, items, fates)
+            call["child"], call["as_tree"] = node + 1, 0.0
+        elif call["child"] == _JUDGING:
+            as_leaf, as_tree, as_branch = call["as_leaf"], call["as_tree"], returned
+            if as_leaf <= min(as_tree, as_branch) + _MARGIN:
+                fates[node]["is_leaf"], returned = True, as_leaf
+            elif as_branch <= as_tree + _MARGIN:
+                fates[node]["raised"] = call["largest"]
+                _push(call, call["largest"], start, stop, True, fates)
+                continue
+            else:
+                returned = as_tree
+            depth -= 1
+            continue
+        else:
+            call["as_tree"] += returned
+
+        child = call["child"]
+        if child < tree.nodes[node]["end"]:
+            call["child"], share = tree.nodes[child]["end"], tree.nodes[child]["share"]
+            if fractional and call["decided"] > 0:
+                share = fates[child]["weight"] / call["decided"]
+            if call["pruning"]:
+                fates[child]["share"] = share
+            end = _hand_on(call, fates[child], share, items)
+            depth += 1
+            _push(calls[depth], child, stop, end, call["pruning"] != 0, fates)
+        elif call["pruning"]:
+            call["child"] = _JUDGING
+            depth += 1
+            _push(calls[depth], call["largest"], start, stop, False, fates)
+        else:
+            returned = call["as_tree"]
+            depth -= 1
+    return True
+
+
+@helper
+def _push(call: Record, node: int, start: int, stop: int, pruning: bool, fates: Records) -> None:
+    while fates[node]["raised"] != NONE:
+        node = fates[node]["raised"]
+    call["node"], call["start"], call["stop"] = node, start, stop
+    call["child"], call["pruning"] = _ENTERING, pruning
+
+
+@helper
+def _as_leaf(items: Records, pessimism: Pessimism) -> float:
+    by_class = pessimism.by_class
+    for k in range(len(by_class)):
+        by_class[k] = 0.0
+    for i in range(len(items)):
+        by_class[pessimism.labels[items[i]["row"]]] += items[i]["weight"]
+    whole = largest = 0.0
+    for k in range(len(by_class)):
+        whole, largest = whole + by_class[k], max(largest, by_class[k])
+    return expected_errors(whole, whole - largest, pessimism.confidence, pessimism.deviate)
+
+
+@helper
+def _deal_out(call: Record, tree: Arrays, values: Floats, items: Records, fates: Records) -> None:
+    """Order the call's items by child, with the gaps last, and weigh each child."""
+    node, start, stop = call["node"], call["start"], call["stop"]
+    child, end = node + 1, tree.nodes[node]["end"]
+    while child < end:
+        fates[child]["stop"], fates[child]["weight"] = 0, 0.0
+        child = tree.nodes[child]["end"]
+    call["decided"] = 0.0
+    for i in range(start, stop):
+        items[i]["child"] = child = child_for(node, tree, values, items[i]["row"])
+        items[stop + i - start] = items[i]
+        if child != NONE:
+            fates[child]["stop"] += 1
+            fates[child]["weight"] += items[i]["weight"]
+            call["decided"] += items[i]["weight"]
+    child, place, call["largest"] = node + 1, start, node + 1
+    while child < end:
+        fate = fates[child]
+        fate["start"], fate["stop"], place = place, place, place + fate["stop"]
+        if fate["weight"] >= fates[call["largest"]]["weight"]:
+            call["largest"] = child
+        child = tree.nodes[child]["end"]
+    call["gaps"] = place
+    for i in range(stop, 2 * stop - start):
+        child = items[i]["child"]
+        if child == NONE:
+            items[place] = items[i]
+            place += 1
+        else:
+            items[fates[child]["stop"]] = items[i]
+            fates[child]["stop"] += 1
+
+
+@helper
+def _hand_on(call: Record, fate: Record, share: float, items: Records) -> int:
+    """Copy a child's items, and its share of the gaps, to just past the call's. Returns the end."""
+    end = call["stop"]
+    for i in range(fate["start"], fate["stop"]):
+        items[end] = items[i]
+        end += 1
+    for i in range(call["gaps"], call["stop"] if share > 0 else 0):
+        items[end]["row"], items[end]["weight"] = items[i]["row"], items[i]["weight"] * share
+        end += 1
+    return int(end)

@@ -1,0 +1,1 @@
+"""Sending rows down a tree, and totalling them in its nodes."""
