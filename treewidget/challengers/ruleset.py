@@ -9,9 +9,9 @@ import pandas as pd
 
 from ..errors import OptionError
 from ..export.english import English
+from ..export.node_tables import counts, probability_columns
 from ..export.sql import list_to_sql
 from ..export.sql_writer import Sql
-from ..export.tables import counts, probability_columns
 from ..kernels.records import CASES, WEIGHT, Floats, Ints
 from ..model.predictor import Predictor
 from ..rules.conditions import ALWAYS, Condition, count_conditions, variables_in

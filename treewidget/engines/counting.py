@@ -19,9 +19,9 @@ from ..model.totals import total_up
 from ..parallel import Job
 from ..rules.paths import path_condition
 from .groups import Groups, grouped
+from .large_tables import LargeTable
+from .leaf_queries import LEAF, SHARE, with_leaves
 from .population import Population
-from .routing import LEAF, SHARE, with_leaves
-from .tables import LargeTable
 
 
 def rows_in(population: Population, model: Model, at: int) -> Lazy:

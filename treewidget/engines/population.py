@@ -17,7 +17,7 @@ from ..errors import DataError, OptionError
 from ..export.sql_writer import Sql
 from ..learn.options import Options
 from ..parallel import Job
-from .tables import HASH, LargeTable
+from .large_tables import HASH, LargeTable
 
 _TEST_BITS, DRAW_BITS = 20, 43  # Of the hash: the lowest hold a row out, and the next sample it.
 DRAW = f"(({HASH} >> {_TEST_BITS}) & {2**DRAW_BITS - 1})"

@@ -23,9 +23,9 @@ from ..search.problem import Problem
 from ..targets.intervals import UnitSums
 from . import counting
 from .binning import ranking_of_all_rows
+from .drawing import Drawn, draw
 from .population import Population
 from .rows import Rows
-from .sampling import Drawn, draw
 from .units import unit_sums
 
 _NODES_KEPT = 2

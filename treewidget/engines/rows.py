@@ -8,9 +8,9 @@ import pandas as pd
 
 from ..data.dataset import Dataset
 from ..data.sampling import Sample
-from ..evaluate.intervals import sums_of_rows
 from ..evaluate.metrics import metrics_table
-from ..export import tables
+from ..evaluate.unit_sums import sums_of_rows
+from ..export import node_tables
 from ..kernels.records import Floats
 from ..learn.options import Options
 from ..model.model import Model
@@ -131,11 +131,11 @@ class Rows:
         scores = {
             "predicted": model.objective.predictions(estimates),
             "node": model.structure.ids[leaves],
-            **tables.probability_columns(model, estimates),
+            **node_tables.probability_columns(model, estimates),
             **({} if model.label_texts is None else {"label": model.label_texts[leaves]}),
         }
         columns = {"actual": model.outcome.decode(data.responses[sample.rows])}
         columns |= {prefix + name: values for name, values in scores.items()}
         if self.options.frequency is not None:
-            columns["cases"] = tables.counts(sample.cases)
+            columns["cases"] = node_tables.counts(sample.cases)
         return pd.DataFrame(columns, index=source.index[sample.rows - first])

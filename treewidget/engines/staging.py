@@ -10,7 +10,7 @@ from ..data.expecting import Expected, Findings, refuse_unread
 from ..data.files.delimited import csv_grid
 from ..data.files.finding import Files
 from ..data.files.parquet import connect
-from ..data.files.tables import tables_of
+from ..data.files.typed_batches import tables_of
 from ..data.lazy import DuckTable
 from ..export.sql_writer import Sql
 from ..parallel import Job

@@ -14,7 +14,7 @@ from sklearn.utils import check_array, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from ..challengers import saved
+from ..challengers import saved_models
 from ..data.frames import as_frame, is_table
 from ..errors import DataError, OptionError, some
 from ..export.envelope import require, sealed, unsealed
@@ -149,7 +149,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         content = {
             "estimator": type(self).__name__,
             "parameters": to_json({k: v for k, v in given.items() if v is not OUTSIDE}),
-            "model": saved.write(self._fitted),
+            "model": saved_models.write(self._fitted),
             "columns": to_json(self._columns),
             "by_name": self._by_name,
         }
@@ -162,7 +162,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         def read(content: dict[str, Any]) -> Any:
             if (name := content["estimator"]) != cls.__name__:
                 raise DataError(f"That file holds a {name!r}. Open it with {name}.load.")
-            estimator, model = cls(**from_json(content["parameters"])), saved.read(content["model"])
+            estimator, model = (
+                cls(**from_json(content["parameters"])),
+                saved_models.read(content["model"]),
+            )
             Options(None).changed({"n_jobs": estimator.n_jobs})  # The one that scoring reads.
             is_classifier = isinstance(estimator, Classifier)
             require(isinstance(model, estimator._holds), "it holds another kind of model")

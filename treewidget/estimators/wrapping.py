@@ -4,7 +4,7 @@ from ..challengers.ensemble import Ensemble
 from ..challengers.field import member_limits
 from ..challengers.hybrid import Hybrid
 from ..challengers.ruleset import RuleSet
-from ..learn.priors import options_of
+from ..learn.objective_options import options_of
 from ..model.predictor import Predictor
 from ..workbench.study import Study
 from .base import Estimator

@@ -11,13 +11,13 @@ from ..model import scoring
 from ..model.model import Model
 from . import saved
 from .files import PathLike, write_atomically
+from .node_tables import nodes_table, rules_table
 from .outlines import to_dot, to_text
 from .pmml import to_pmml
 from .python import to_python
 from .scores import score
 from .sql import to_sql
 from .svg import to_svg
-from .tables import nodes_table, rules_table
 
 
 class Tree:

@@ -115,7 +115,7 @@ COLUMN = np.dtype(
         ("ordinal", "?"),  # It has levels, in an order.
         ("many_levels", "?"),
         ("wants_surrogates", "?"),
-        ("in_cells", "?"),  # This growth keeps no list of it. See cells.py.
+        ("in_cells", "?"),  # This growth keeps no list of it. See growing/cell_counts.py.
     ],
     align=True,
 )
@@ -158,7 +158,7 @@ class Work(NamedTuple):
     order: Ints
     keys: Floats
     groups: Bytes  # The branch of each level of each column, by slot.
-    rules: Floats  # See constraints.py.
+    rules: Floats  # See search/allowed_splits.py.
     cuts: Ints  # The positions at which an ordered variable passes to its next branch.
 
 

@@ -9,14 +9,14 @@ from ..data.dataset import Dataset, Grouping
 from ..data.sampling import NO_ROWS, Sample
 from ..kernels.records import Floats
 from ..parallel import Job
-from ..search.columns import Columns
 from ..search.lists import sort_columns
 from ..search.problem import Problem
+from ..search.searched_columns import Columns
 from ..targets.kinds import type_of
 from .constraints import read_constraints
 from .methods import recipe_of
+from .objective_options import read_objective
 from .options import Options
-from .priors import read_objective
 
 
 def problem_of(data: Dataset, options: Options, earlier: Problem | None, job: Job) -> Problem:

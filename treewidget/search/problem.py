@@ -15,9 +15,9 @@ from ..kernels.search import entries
 from ..parallel import Job
 from ..targets.objective import Objective
 from .cells import NO_CELLS, cells_of
-from .columns import Columns
 from .lists import count_present, count_values, rows_of, sort_into
 from .recipe import Recipe
+from .searched_columns import Columns
 
 MANY_LEVELS = 32
 

@@ -6,9 +6,9 @@ import tempfile
 from pathlib import Path
 
 from ..parallel import Job
-from ..workbench.counting import counted
 from ..workbench.editor import Edit, Editor
 from ..workbench.journal import Earlier
+from ..workbench.recounting import counted
 from ..workbench.state import State
 
 _LONGEST_FILE_NAME = 60

@@ -15,11 +15,11 @@ from ..search.resampling import resample, roundest
 from ..search.rounding import cutoffs_between
 from ..workbench.evaluation import Evaluation
 from ..workbench.pricing import edit_log, price_of
-from ..workbench.rows import Segment, changed_rows, explain
+from ..workbench.row_answers import Segment, changed_rows, explain
 from ..workbench.script import Call
 from ..workbench.state import State
 from .messages import Band, Change, Figure, Paging, Selection, Step, Table, Validation
-from .tables import column, frame_table, page_of, table_of
+from .paged_tables import column, frame_table, page_of, table_of
 from .tabs import cell_text, metric_name
 
 _RESAMPLES = 100

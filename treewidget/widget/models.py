@@ -10,7 +10,7 @@ from ..parallel import Job
 from ..workbench.challenging import TREE, challenger, challengers, challengers_table, names_for
 from ..workbench.state import State
 from .messages import Figure, Models, Paging, Table
-from .tables import column, page_of, table_of
+from .paged_tables import column, page_of, table_of
 from .tabs import metric_name
 
 _TITLES = {"c45 rules": "This tree as rules", "pvm rules": "Best short rule", "tree": "This tree"}

@@ -16,7 +16,7 @@ from ..evaluate.charts import samples_of
 from ..export.cards import Card, cards
 from ..export.files import to_csv
 from ..parallel import Job
-from ..workbench.counting import counted, refitted
+from ..workbench.recounting import counted, refitted
 from ..workbench.script import Call
 from ..workbench.state import State
 from . import judgement, models, setup, splitting, tabs

@@ -9,7 +9,7 @@ from ..data.variables import SUM
 from ..errors import OptionError
 from ..export.cards import cards
 from ..export.english import English
-from ..export.tables import surrogates_table
+from ..export.node_tables import surrogates_table
 from ..kernels.records import NONE
 from ..model.splits import Test
 from ..model.structure import Structure

@@ -16,7 +16,7 @@ from ..model.routing import route
 from ..parallel import Job
 from ..rules.paths import path_conditions
 from ..targets.objective import Words
-from ..workbench.counting import metrics_of
+from ..workbench.recounting import metrics_of
 from ..workbench.state import State
 from .messages import (
     Comparison,
@@ -28,7 +28,7 @@ from .messages import (
     Performance,
     Table,
 )
-from .tables import column, page_of, table_of
+from .paged_tables import column, page_of, table_of
 
 _POINTS = 600
 _MOST_CLASSES = 100

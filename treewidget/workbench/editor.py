@@ -10,10 +10,10 @@ from ..errors import OptionError, TreeWidgetError, suggest
 from ..export.tree import Tree
 from ..parallel import Job
 from . import edits
-from .counting import counted, is_late_breach
 from .evaluation import Evaluation, evaluated
 from .history import History, Listeners
 from .journal import Earlier, Journal
+from .recounting import counted, is_late_breach
 from .script import Call
 from .state import State
 from .waiting import Result, with_progress_bar

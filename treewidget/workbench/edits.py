@@ -14,8 +14,8 @@ from ..export.tree import Tree
 from ..kernels.records import NONE
 from ..learn.adoption import adopt, priors_of
 from ..learn.growth import with_usual_gains
+from ..learn.objective_options import options_of
 from ..learn.options import Options, check_number
-from ..learn.priors import options_of
 from ..learn.reuse import was_fitted_on_test_rows
 from ..model.model import Model
 from ..model.splits import Split

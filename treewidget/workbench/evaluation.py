@@ -10,7 +10,7 @@ from ..data.encoding import Unseen
 from ..data.expecting import Findings
 from ..data.frames import as_frame
 from ..engines.counting import scored_groups
-from ..engines.tables import open_large
+from ..engines.large_tables import open_large
 from ..evaluate import drift
 from ..parallel import Job
 from .state import State

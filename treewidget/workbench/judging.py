@@ -12,17 +12,17 @@ from ..data.new_data import to_score, warn_of
 from ..errors import OptionError
 from ..evaluate import charts, segments
 from ..evaluate.charts import as_figure
-from ..export import tables
+from ..export import node_tables
 from ..learn.options import check_number
 from ..search.resampling import resample
 from .challenging import challengers, challengers_table
+from .inspecting import Inspecting
 from .pricing import edit_log, price_of
-from .reading import Reading
-from .rows import Segment, changed_rows, explain
+from .row_answers import Segment, changed_rows, explain
 from .script import Call
 
 
-class Judging(Reading):
+class Judging(Inspecting):
     def stability(
         self,
         node: int,
@@ -44,7 +44,7 @@ class Judging(Reading):
 
         return pd.DataFrame(
             {
-                "variable": tables.names([variable.name for variable in described]),
+                "variable": node_tables.names([variable.name for variable in described]),
                 "win_rate": [each.win_rate for each in found],
                 "cutoff_low": cutoffs([each.low for each in found]),
                 "cutoff_high": cutoffs([each.high for each in found]),

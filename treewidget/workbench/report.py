@@ -10,12 +10,12 @@ from ..evaluate.charts import COLOURS, samples_of
 from ..evaluate.importance import importance_table
 from ..evaluate.lift import gains_table
 from ..evaluate.metrics import confusion
+from ..export.node_tables import counts, rules_table
 from ..export.svg import to_svg
-from ..export.tables import counts, rules_table
 from ..learn.methods import settings_of
 from ..model.model import Model
-from .counting import metrics_of
 from .pricing import edit_log
+from .recounting import metrics_of
 from .script import OUTSIDE, Call, script_of
 from .state import State
 

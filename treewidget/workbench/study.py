@@ -11,9 +11,9 @@ from ..data.frames import as_frame
 from ..data.reading import read_dataset
 from ..data.roles import expected_of, expected_of_test
 from ..data.sampling import NO_ROWS, Sample
-from ..engines.opening import open_sample
+from ..engines.large_tables import open_large
 from ..engines.rows import Rows
-from ..engines.tables import open_large
+from ..engines.sampled_dataset import open_sample
 from ..evaluate.segments import Kpi, read_kpis
 from ..learn.fit import Fit, fit
 from ..learn.methods import recipe_of

@@ -13,9 +13,9 @@ from ..export.tree import Tree
 from ..learn.options import Options, check_number
 from ..parallel import Job
 from . import edits
-from .counting import counted, metrics_of
 from .editor import Editor
 from .judging import Judging
+from .recounting import counted, metrics_of
 from .report import report
 from .script import Call
 from .state import State, estimated

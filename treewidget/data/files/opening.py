@@ -42,7 +42,7 @@ def read_file(path: "str | os.PathLike[str]", expected: Expected) -> Any:
 
             return read_statistical(files.paths[0], expected)
         from .delimited import csv_grid
-        from .tables import tables_of
+        from .typed_batches import tables_of
         from .workbooks import sheet_grid
 
         grid = (csv_grid if files.format == "csv" else sheet_grid)(files, expected)

@@ -12,14 +12,14 @@ from ..evaluate import charts
 from ..evaluate.charts import as_figure
 from ..evaluate.importance import importance_table
 from ..evaluate.metrics import confusion
-from ..export import tables
+from ..export import node_tables
 from ..export.english import English
 from ..export.tree import Tree
 from ..parallel import Job
 from ..search.curve import cutoff_curve
 from ..search.node import NodeSearch
-from .counting import metrics_of, refitted
 from .editor import Editor
+from .recounting import metrics_of, refitted
 from .script import script_of
 from .state import State
 from .waiting import Result
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 
-class Reading:
+class Inspecting:
     """`on` is "train" or "test", and `cls` is a class: by default the class of interest."""
 
     _open_editor: Editor | None = None
@@ -112,7 +112,7 @@ class Reading:
         english = English(state.model.variables)
         return pd.DataFrame(
             {
-                "variable": tables.names([english.variable_of(each) for each in ranking]),
+                "variable": node_tables.names([english.variable_of(each) for each in ranking]),
                 "goodness": np.array([each.goodness for each in ranking]),
                 "split": [english.candidate(each) for each in ranking],
                 "approximate": np.array([each.approximate for each in ranking], np.bool_),
@@ -135,7 +135,7 @@ class Reading:
                 "cutoff": described.decode(curve.cutoffs),
                 "goodness": curve.goodness,
                 "test_goodness": curve.test_goodness,
-                "n_left": tables.counts(curve.n_left),
+                "n_left": node_tables.counts(curve.n_left),
                 "allowed": curve.allowed,
             }
         )
@@ -146,7 +146,7 @@ class Reading:
         Columns: variable, condition, agreement, branch, adjusted_agreement.
         """
         model = self._state.model
-        return tables.surrogates_table(model, model.position(node))
+        return node_tables.surrogates_table(model, model.position(node))
 
     def pruning_sequence(self) -> pd.DataFrame:
         """The subtrees of the automatic tree, from the root alone up. Costs are relative to it.
@@ -216,7 +216,7 @@ class Reading:
         sums = table.sum(axis=1, keepdims=True)
         classes = pd.Index(state.model.outcome.classes, tupleize_cols=False)
         return pd.DataFrame(
-            table / np.where(sums > 0, sums, 1) if normalize else tables.counts(table),
+            table / np.where(sums > 0, sums, 1) if normalize else node_tables.counts(table),
             index=classes.rename("actual"),
             columns=classes.rename("predicted"),
         )

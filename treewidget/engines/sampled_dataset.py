@@ -18,10 +18,10 @@ from ..errors import DataError, OptionError
 from ..export.lazy_tables import check_column
 from ..learn.options import Options, is_second_table
 from ..parallel import Job
+from .drawing import Drawn, draw
+from .large_tables import LargeTable, as_large, open_large
 from .population import Population
 from .remote import Remote
-from .sampling import Drawn, draw
-from .tables import LargeTable, as_large, open_large
 
 _MOST_LEVELS_TO_COMPLETE = 20_000
 
