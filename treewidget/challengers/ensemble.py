@@ -120,7 +120,7 @@ def _with_oob(
 
 
 def boost(problem: Problem, recipe: Recipe, n_members: int, rate: float, job: Job) -> Ensemble:
-    """SAMME for classes, and AdaBoost.R2 with linear loss for amounts. Both re-weight the rows."""
+    """SAMME for classes, and AdaBoost.R2 with linear loss for numbers. Both re-weight the rows."""
     data, train = problem.data, problem.data.train
     first, actual = problem.masses, data.responses[train.rows]
     objective = problem.objective.neutral

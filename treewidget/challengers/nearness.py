@@ -16,7 +16,7 @@ from ..rules.conditions import Condition, Levels, Range
 class Metric:
     variables: tuple[Variable, ...]
     ranges: Floats  # By variable: its lowest and highest finite values.
-    profiles: Floats  # The class shares of each level of each category, and of its gaps.
+    profiles: Floats  # The class shares of each level of each category, and of its missing values.
 
     @cached_property
     def _sizes(self) -> Ints:
@@ -27,7 +27,7 @@ class Metric:
         return nearest_rule.Space(first, self.profiles.copy(), np.empty(self._sizes.max(initial=0)))
 
     def points(self, values: Floats) -> Floats:
-        """A category's gaps become its last level, and special codes become gaps."""
+        """Missing values become a category's last level, and special codes count as missing."""
         points = np.empty(values.shape)
         for at, (variable, x) in enumerate(zip(self.variables, values, strict=True)):
             if variable.nominal:

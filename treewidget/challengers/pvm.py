@@ -60,7 +60,7 @@ def _condition(terms: Terms) -> Condition:
 
 
 class _Column:
-    """One variable's training rows, in runs of equal value. Those with gaps are a last run."""
+    """One variable's training rows, in runs of equal value. Missing values are the last run."""
 
     def __init__(self, cover: Cover, variable: int, place_of_row: Ints) -> None:
         problem = cover.problem
@@ -74,7 +74,7 @@ class _Column:
             self._cutoffs = cutoffs_between(self._described, self._values[:-1], self._values[1:])
 
     def _running(self, gains: Floats) -> tuple[Floats, Floats]:
-        """By line of `gains`: the sums before each run and after the last, and that of the gaps."""
+        """For each row of `gains`: its running sums over the runs, and its missing values' sum."""
         sums = np.zeros((len(gains), gains.shape[1] + 1))
         np.cumsum(gains.take(self._order, axis=1), axis=1, out=sums[:, 1:])
         before = sums if self._n_runs == gains.shape[1] else sums.take(self._edges, axis=1)
@@ -82,14 +82,14 @@ class _Column:
 
     def best(self, gains: Floats) -> list[tuple[Floats, Callable[[int], Atom]]]:
         """For each form of condition: its best gain by line of `gains`, and how to make that."""
-        before, of_gaps = self._running(gains)
-        bonus, takes_gaps = np.maximum(of_gaps, 0), (of_gaps > TIE).tolist()
+        before, of_missing_rows = self._running(gains)
+        bonus, takes_missing = np.maximum(of_missing_rows, 0), (of_missing_rows > TIE).tolist()
         if not self._described.nominal:
             top, bottom, lines = before.argmax(axis=1), before.argmin(axis=1), np.arange(len(gains))
             below, above = before[lines, top], before[:, -1] - before[lines, bottom]
             return [
-                (below + bonus, lambda line: self._cut(top[line], True, takes_gaps[line])),
-                (above + bonus, lambda line: self._cut(bottom[line], False, takes_gaps[line])),
+                (below + bonus, lambda line: self._cut(top[line], True, takes_missing[line])),
+                (above + bonus, lambda line: self._cut(bottom[line], False, takes_missing[line])),
             ]
         by_level, least = np.diff(before), TIE
         if self._n_runs > MANY_LEVELS:  # Some of so many would be good by chance.
@@ -98,7 +98,7 @@ class _Column:
 
         def levels(line: int) -> Atom:
             codes = frozenset(self._values[taken[line]].astype(np.int64).tolist())
-            return Levels(self._variable, codes, takes_gaps[line])
+            return Levels(self._variable, codes, takes_missing[line])
 
         return [((by_level * taken).sum(axis=1) + bonus, levels)]
 

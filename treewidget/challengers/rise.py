@@ -62,8 +62,8 @@ def _metric(cover: Cover) -> Metric:
             totals = np.tile(1e-9 * cover.class_weights, (n + 1, 1))  # For a level with no rows.
             np.add.at(totals, (np.nan_to_num(x, nan=n).astype(int), cover.labels), cover.weights)
             profiles.append(totals / totals.sum(axis=1, keepdims=True))
-        elif len(amounts := x[(abs(x) < 1e100) & ~np.isin(x, variable.special)]):
-            ranges[at] = amounts.min(), amounts.max()
+        elif len(numbers := x[(abs(x) < 1e100) & ~np.isin(x, variable.special)]):
+            ranges[at] = numbers.min(), numbers.max()
     return Metric(cover.variables, ranges, np.concatenate(profiles))
 
 
@@ -83,8 +83,10 @@ def _atoms(
     scaled, values = points[present], cover.values[at][present]
     cutoffs = [-np.inf, *cutoffs_between(variable, values[:-1], values[1:]).tolist(), None]
     ends = zip(np.searchsorted(scaled, lows), np.searchsorted(scaled, highs, "right"), strict=True)
-    gaps = len(present) < len(points)
+    has_missing = len(present) < len(points)
     return [
-        cover.band(at, cutoffs[start], cutoffs[stop], gaps) if stop - start < len(values) else None
+        cover.band(at, cutoffs[start], cutoffs[stop], has_missing)
+        if stop - start < len(values)
+        else None
         for start, stop in ends
     ]

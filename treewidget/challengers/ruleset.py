@@ -109,7 +109,7 @@ class RuleSet(Predictor):
                 **probability_columns(self, self.estimates),
                 **self.objective.test_columns(self.test[:_ALL], self.test[_ALL]),
             }
-        if texts:  # Not NOT, which would leave out the rows with gaps.
+        if texts:  # Not NOT, which would leave out the rows with missing values.
             columns["sql"][-1] = (
                 f"CASE WHEN {' OR '.join(f'({each})' for each in columns['sql'][:-1])} "
                 "THEN 0 ELSE 1 END = 1"

@@ -75,7 +75,7 @@ def _paths(tree: Model) -> Iterator[tuple[list[Condition], int]]:
 
 
 def _own_condition(tree: Model, split: Split, branch: int) -> Condition:
-    """A rule has no surrogates or fractions: a gap meets it only if the split sent gaps its way."""
+    """A rule has no surrogates, so a missing value meets it only if it took that branch."""
     if split.missing != NONE:
         return branch_condition(split, branch, tree.variables)
     return any_of((each,) for each in decided(split.test, branch, tree.variables))

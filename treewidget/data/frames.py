@@ -82,7 +82,7 @@ def as_frame(data: Any, role: str = "data", expected: Expected | None = None) ->
         refuse_unreadable(data, names)
         table = (frame.collect() if isinstance(frame, nw.LazyFrame) else frame).to_arrow()
         table = _in_pandas_types(table)
-        # Integers with gaps stay integers, so that large ones and the labels of classes are kept.
+        # Integers stay integers beside missing values, so large ones and class labels are kept.
         data = table.to_pandas(integer_object_nulls=True, date_as_object=False)
     if data.columns.has_duplicates:
         repeated = data.columns[data.columns.duplicated()].unique()

@@ -14,7 +14,7 @@ def rows_near(
 ) -> pd.DataFrame:
     """A neighbour of each parent, with the frame's own types.
 
-    An amount moves along its column's distribution, by `noise` of a deviation, so it stays in
+    A number moves along its column's distribution, by `noise` of a deviation, so it stays in
     range however skewed that is. Any other value is swapped for another row's, half that often.
     """
     n, columns = len(parents), {}

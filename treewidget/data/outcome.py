@@ -1,4 +1,4 @@
-"""What the target is: classes, or an amount."""
+"""What the target is: classes, or a number."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ from .variables import (
 
 MAX_CLASSES = 1000
 _MAX_WHOLE_CLASSES = 10
-_MAX_AMOUNT = 1e100  # Sums of squares stay finite.
+_LARGEST_RESPONSE = 1e100  # Sums of squares stay finite.
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Outcome:
         return Variable(self.name, "category" if self.classes else "number", self.classes)
 
     def encode(self, column: pd.Series) -> Floats:
-        """Each row's amount or class position: NaN for a gap, or for a class that is not known."""
+        """Each row's value or class position. It is NaN if missing, or if the class is unknown."""
         return self.as_variable().encode(column)
 
     def encode_known(self, column: pd.Series) -> Floats:
@@ -62,13 +62,13 @@ class Outcome:
         return responses
 
     def positions(self, responses: Floats) -> Ints:
-        """The responses as class positions: 0 for a gap, and in regression."""
+        """The responses as class positions: 0 for a missing value, and in regression."""
         if not self.classes:
             return np.zeros(len(responses), np.int64)
         return np.fmax(responses, 0).astype(np.int64)
 
     def hits(self, responses: Floats) -> Floats:
-        """What a rate is the mean of: 1 for the class of interest, or the amount."""
+        """What a rate is the mean of: 1 for the class of interest, or the value."""
         return 1.0 * (responses == self.positive) if self.classes else responses
 
     def decode(self, responses: Floats) -> NDArray[Any]:
@@ -82,12 +82,12 @@ class Outcome:
 def read_outcome(
     column: pd.Series, has_classes: bool | None, positive: Any, notices: list[str]
 ) -> tuple[Outcome, Floats]:
-    """The target, and each row's response: its amount, or its class's position."""
+    """The target, and each row's response: its value, or its class's position."""
     if not has_classes and is_numbers_as_text(column):
-        amounts = plain_numbers(column)  # A few classes keep their labels, as text.
-        if has_classes is False or not _looks_like_classes(amounts, column.name, []):
+        numbers = plain_numbers(column)  # A few classes keep their labels, as text.
+        if has_classes is False or not _looks_like_classes(numbers, column.name, []):
             notices.append(f"The target {column.name!r} holds numbers as text, read as numbers.")
-            column = pd.Series(amounts, name=column.name)
+            column = pd.Series(numbers, name=column.name)
     name, kind = column.name, kind_of(column)
     if column.isna().all():
         raise DataError(f"The target {name!r} has no values.")
@@ -97,7 +97,7 @@ def read_outcome(
         has_classes = kind != "number" or _looks_like_classes(as_numbers(column), name, notices)
     if not has_classes:
         Outcome(name).index_of(positive, "positive")
-        return Outcome(name), _amounts(column)
+        return Outcome(name), _numeric_responses(column)
 
     codes, found = levels_of(column)
     if len(found) > MAX_CLASSES:
@@ -137,8 +137,8 @@ def _refuse_respellings(found: list[Any], name: Hashable) -> None:
         )
 
 
-def _looks_like_classes(amounts: Floats, name: Hashable, notices: list[str]) -> bool:
-    for part in (amounts[:1000], amounts):  # Most amounts give themselves away at once.
+def _looks_like_classes(numbers: Floats, name: Hashable, notices: list[str]) -> bool:
+    for part in (numbers[:1000], numbers):  # Most numbers give themselves away at once.
         distinct = pd.unique(part[~np.isnan(part)])
         if len(distinct) > _MAX_WHOLE_CLASSES:
             return False
@@ -151,13 +151,13 @@ def _looks_like_classes(amounts: Floats, name: Hashable, notices: list[str]) -> 
     return whole or len(distinct) == 2
 
 
-def _amounts(column: pd.Series) -> Floats:
+def _numeric_responses(column: pd.Series) -> Floats:
     if kind_of(column) != "number" and pd.api.types.infer_dtype(column) != "boolean":
         raise DataError(
             f"Regression needs numbers, but the target {column.name!r} holds values such as "
             f"{some(column.dropna().head(3))}."
         )
-    amounts = Variable(column.name, "number").encode(column).copy()
-    if np.any(np.abs(amounts) > _MAX_AMOUNT):
+    numbers = Variable(column.name, "number").encode(column).copy()
+    if np.any(np.abs(numbers) > _LARGEST_RESPONSE):
         raise DataError(f"The target {column.name!r} has infinite values, or values beyond 1e100.")
-    return amounts
+    return numbers

@@ -61,9 +61,9 @@ def _best_split(
     if (
         best.test.cutoffs and not variable.has_levels
     ):  # From between two bins to between their rows.
-        amounts = ~np.isin(low, variable.special)
-        below = high[amounts & (low < values[1])].max()
-        above = low[amounts & (low >= values[1])].min()
+        is_ordinary = ~np.isin(low, variable.special)
+        below = high[is_ordinary & (low < values[1])].max()
+        above = low[is_ordinary & (low >= values[1])].min()
         values = (
             -np.inf,
             float(cutoffs_between(variable, np.array([below]), np.array([above]))[0]),

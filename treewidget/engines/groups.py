@@ -39,7 +39,7 @@ def grouped(
     job: Job,
     more: dict[str, str] | None = None,
 ) -> Groups:
-    """One query. A group of amounts becomes two rows with its mean and its variance."""
+    """One query. A group of numbers becomes two rows with its mean and its variance."""
     name = model.outcome.name
     classes = model.outcome.classes
     figures = population.sizes | (more or {})

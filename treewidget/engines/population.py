@@ -86,7 +86,7 @@ class Population:
         )
 
     @property
-    def has_amounts(self) -> bool:
+    def has_numbers(self) -> bool:
         is_number = self._target_type in ("float", "number")
         return is_number and not (self.has_strata or self.options.has_classes)
 

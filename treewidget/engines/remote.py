@@ -31,11 +31,11 @@ from .units import unit_sums
 _NODES_KEPT = 2
 _THIN_SHARE = 0.05  # Of the sample. A node with less of it gains much by a sample of its own.
 
-Way = tuple[Any, ...]  # The splits and branches that lead to a node.
+Branches = tuple[Any, ...]  # The splits and branches that lead to a node.
 
 
 class Fetched(NamedTuple):
-    way: Way
+    branches: Branches
     problem: Problem
     is_whole: bool
 
@@ -132,8 +132,12 @@ class Remote(Rows):
         return ranking_of_all_rows(self.populations[0], model, at, search, job)
 
     def problem_of_node(self, problem: Problem, model: Model, at: int, job: Job | None) -> Problem:
-        way = model.structure.way_to(at)
-        own = self._fetch(problem, model, at, way, job) if job else self._fetched_before(way)
+        branches = model.structure.branches_to(at)
+        own = (
+            self._fetch(problem, model, at, branches, job)
+            if job
+            else self._fetched_before(branches)
+        )
         return own.problem if own else problem
 
     def is_thin(self, part: Sample, whole: Dataset) -> bool:
@@ -147,17 +151,21 @@ class Remote(Rows):
     def has_every_row(self, problem: Problem) -> bool:
         return self.is_whole or any(f.is_whole for f in self._fetched if f.problem is problem)
 
-    def _fetched_before(self, way: Way) -> Fetched | None:
+    def _fetched_before(self, branches: Branches) -> Fetched | None:
         """A node's own rows, or all the rows of a node above it."""
         for each in self._fetched:
-            if each.way == way or (each.is_whole and each.way == way[: len(each.way)]):
+            if each.branches == branches or (
+                each.is_whole and each.branches == branches[: len(each.branches)]
+            ):
                 return each
         return None
 
-    def _fetch(self, problem: Problem, model: Model, at: int, way: Way, job: Job) -> Fetched:
+    def _fetch(
+        self, problem: Problem, model: Model, at: int, branches: Branches, job: Job
+    ) -> Fetched:
         """Up to the sample's size of a node's own rows."""
         with self._fetching:
-            if found := self._fetched_before(way):
+            if found := self._fetched_before(branches):
                 return found
             job.begin(f"Fetching the rows of node {model.structure.ids[at]}", 0)
             data, options = problem.data, self.options
@@ -176,7 +184,7 @@ class Remote(Rows):
                 for each in self.populations
             ]
             found = Fetched(
-                way, self._problem_of(problem, drawn, job), all(d.is_whole for d in drawn)
+                branches, self._problem_of(problem, drawn, job), all(d.is_whole for d in drawn)
             )
             self._fetched = [found, *self._fetched][:_NODES_KEPT]
             return found

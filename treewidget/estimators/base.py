@@ -227,7 +227,7 @@ class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
         return y
 
     def predict(self, X: Any) -> Floats:
-        """Each row's amount."""
+        """Each row's value."""
         return self._estimates(X)[:, 0]
 
 
@@ -259,8 +259,10 @@ def _one_per_row(y: Any, frame: pd.DataFrame, estimator: Estimator) -> NDArray[A
     column: NDArray[Any] = column_or_1d(y, warn=True)
     if len(column) != len(frame):
         raise DataError(f"y has {len(column):,} values, and X has {len(frame):,} rows.")
-    if n_gaps := int(pd.isna(column).sum()):
-        raise DataError(f"y contains NaN: {n_gaps:,} of its values are missing. Drop those rows.")
+    if n_missing_cases := int(pd.isna(column).sum()):
+        raise DataError(
+            f"y contains NaN: {n_missing_cases:,} of its values are missing. Drop those rows."
+        )
     return column
 
 

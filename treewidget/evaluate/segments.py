@@ -95,7 +95,7 @@ def read_kpis(data: Dataset, kpis: Any) -> list[Kpi]:
 
 
 def kpis_by_node(model: Model, data: Dataset, kpis: list[Kpi], on: str) -> dict[str, Floats]:
-    """Weighted as the counts are. Gaps and special codes are left out."""
+    """Weighted as the counts are. Missing values and special codes are left out."""
     if not kpis:
         return {}
     structure = model.structure

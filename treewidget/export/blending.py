@@ -90,7 +90,7 @@ class _Blend:
 
     def _condition(self, split: Split, branch: int) -> str:
         variables = self._model.variables
-        if split.divides and len(split.tests) == 1:  # The arm before has taken the gaps.
+        if split.divides and len(split.tests) == 1:  # The arm before has taken the missing values.
             options = decided(split.test, branch, variables)
             return self._sql.write(any_of((each,) for each in options))
         return self._sql.write(branch_condition(split, branch, variables))

@@ -74,7 +74,7 @@ class English(ConditionWriter):
         for part in decided(test, branch, self.variables):
             if isinstance(part, Levels):
                 texts.append(level_list(variable, sorted(part.codes)))
-            elif isinstance(part, Linear) or part.has_amounts:
+            elif isinstance(part, Linear) or part.has_numbers:
                 text = self.bounded("\0", variable, part)
                 text = text.replace("not missing", "an amount") if variable.special else text
                 texts.append(
@@ -85,12 +85,12 @@ class English(ConditionWriter):
 
     def edge(self, split: Split, branch: int) -> str:
         """The label of a branch. It names missing values if the data has any that come this way."""
-        gaps = any(self.variables[each].has_missing for each in split.test.variables)
-        by_default = gaps and len(split.tests) == 1 and max(split.shares) == 1
-        takes_gaps = branch == split.fallback and (split.missing != NONE or by_default)
+        may_be_missing = any(self.variables[each].has_missing for each in split.test.variables)
+        by_default = may_be_missing and len(split.tests) == 1 and max(split.shares) == 1
+        takes_missing = branch == split.fallback and (split.missing != NONE or by_default)
         alone = len(split.tests) == 1 and not split.divides and branch == split.fallback
         codes = [format_number(code) for code, to in split.test.codes if to == NONE and alone]
-        named = takes_gaps and (gaps or not codes)
+        named = takes_missing and (may_be_missing or not codes)
         return " or ".join(
             filter(None, [self.outcome(split.test, branch), *codes, "missing" if named else ""])
         )

@@ -62,7 +62,7 @@ def nodes_table(model: Model) -> pd.DataFrame:
 
 
 def _blends_seen_rows(model: Model) -> bool:
-    """Gaps, or a level or special code that a fractional split has no branch for."""
+    """Missing values, or a level or special code that a fractional split has no branch for."""
     structure = model.structure
     splits = map(structure.split, np.flatnonzero(~structure.is_leaf).tolist())
     return structure.blends and any(

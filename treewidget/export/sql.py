@@ -126,7 +126,7 @@ def leaf_of_row(model: Model, sql: Sql, top: int = 0, mark_divided: bool = False
         -(-len(structure).bit_length() // MOST_NESTED) if len(structure) > 1 << MOST_NESTED else 1
     )
 
-    # An engine that we run it in nests freely. There the branch of the gaps is left to ELSE.
+    # An engine that we run it in nests freely. There ELSE takes the branch for missing values.
     is_plain = sql.prepared is not None and structure.nodes["depth"].max() <= _DEEPEST_PLAIN
     per_case = 1 if is_plain else per_case
 

@@ -57,7 +57,7 @@ class Tree:
         return self._model.n_leaves
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """Each row's class, or its amount in regression."""
+        """Each row's class, or its value in regression."""
         return scoring.predictions_of(self._model, X)
 
     def predict_proba(self, X: Any) -> Floats:

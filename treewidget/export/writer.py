@@ -47,13 +47,13 @@ class ConditionWriter(ABC):
         if isinstance(part, Levels):
             found = [self.among(variable, part)] if part.codes or part.missing else []
         else:
-            found = [self.amounts(variable, part)] if part.has_amounts else []
+            found = [self.numbers(variable, part)] if part.has_numbers else []
             found += [self.coded(variable, sorted(part.codes), True)] if part.codes else []
         return [text for text in found if text] + (
             [self.undefined(self.name(variable))] if part.missing else []
         )
 
-    def amounts(self, variable: Variable, band: Range) -> str:
+    def numbers(self, variable: Variable, band: Range) -> str:
         """The range, less the special codes that lie in it and do not belong."""
         top = math.inf if band.high is None else band.high
         barred = [c for c in variable.special if band.low <= c < top and c not in band.codes]

@@ -103,7 +103,7 @@ class Arrays(NamedTuple):
 # Search totals: cases and mass, then the mass of each class or else the sum of centred responses.
 MASS, SUMS = 1, 2
 # The rows of `Work.totals`.
-OF_NODE, OF_GAPS, OF_PRESENT, OF_NOTHING, OF_LEFT, BOUND, SPARE, OTHER_SPARE = range(8)
+OF_NODE, OF_MISSING, OF_PRESENT, OF_NOTHING, OF_LEFT, BOUND, SPARE, OTHER_SPARE = range(8)
 
 # Mass is weight times the class's multiplier for priors and costs.
 CASE = np.dtype([("mass", "f8"), ("response", "f8"), ("weight", "f8"), ("cases", "f8")])

@@ -36,7 +36,7 @@ def _from_scikit_learn(estimator: Any, data: Dataset) -> Structure:
     lefts, rights, features = (
         each.tolist() for each in (fitted.children_left, fitted.children_right, fitted.feature)
     )
-    gaps_left = fitted.missing_go_to_left.tolist()
+    missing_go_left = fitted.missing_go_to_left.tolist()
     cutoffs = _exact_cutoffs(fitted.threshold).tolist()
     order, tests, steps, stack = [], [], [], [(0, 1.0)]
     while stack:
@@ -44,7 +44,10 @@ def _from_scikit_learn(estimator: Any, data: Dataset) -> Structure:
         order.append((node, share, lefts[node] != NONE))
         if lefts[node] == NONE:
             continue
-        stack += [(rights[node], 1.0 - gaps_left[node]), (lefts[node], 1.0 * gaps_left[node])]
+        stack += [
+            (rights[node], 1.0 - missing_go_left[node]),
+            (lefts[node], 1.0 * missing_go_left[node]),
+        ]
         position = data.position_of(names[features[node]])
         variable = data.variables[position]
         if variable.special:

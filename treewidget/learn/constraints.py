@@ -36,7 +36,7 @@ def read_constraints(data: Dataset, options: Options) -> Constraints:
 def enforced(model: Model, constraints: Constraints, low: float, high: float) -> Model:
     """Without the splits that break the constraints.
 
-    CART's search obeys them itself, but for where it sets gaps aside. Other searches do not.
+    CART's search obeys them itself, unless it sets missing values aside. Other searches do not.
     """
     if not constraints:
         return model

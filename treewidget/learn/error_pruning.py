@@ -24,7 +24,7 @@ def prune_by_errors(
     structure, _ = model.structure.keeping(subtrees.steps < len(subtrees))
     weights = objective.evidence_weights(sample, data.labels)
     deviate = NormalDist().inv_cdf(1 - confidence)
-    pessimism = error_based.Pessimism(
+    estimator = error_based.ErrorEstimator(
         confidence, deviate, data.labels, np.empty(objective.n_classes)
     )
     calls = np.zeros(int(structure.nodes["depth"].max()) + 3, error_based.CALL)
@@ -41,7 +41,7 @@ def prune_by_errors(
             structure.arrays,
             data.values,
             structure.blends,
-            pessimism,
+            estimator,
             n,
             items,
             calls,

@@ -55,8 +55,8 @@ class _Growth:
     ) -> None:
         self.problem, self.sample, self.objective = problem, sample, objective
         self.recipe, self.final = recipe, final
-        has_gaps = any(variable.has_missing for variable in problem.searched.variables)
-        self.divides_cases = has_gaps and recipe.limits.missing == records.FRACTIONAL
+        has_missing_rows = any(variable.has_missing for variable in problem.searched.variables)
+        self.divides_cases = has_missing_rows and recipe.limits.missing == records.FRACTIONAL
         self.target = problem.target(sample, objective, recipe, private=self.divides_cases)
         self.cells = cells_for(problem, recipe, self.target)
         self.lists = problem.lists_of(sample, recipe, job, self.cells)
@@ -113,7 +113,7 @@ class _Growth:
                 scratch.search,
                 scratch.multiclass,
                 scratch.medians,
-                scratch.stand_ins,
+                scratch.surrogates,
                 self.saved_cases,
             )
         self.finished.append(scratch.collect())
@@ -132,7 +132,9 @@ class _Growth:
         local.scratch = Scratch(problem, self.target, self.recipe, n, self.objective)
         local.grower = local.scratch.new_grower(self.job.stop, self.cells)
         local.finder = new_finder(problem, self.recipe, n, for_list=False, cells=self.cells)
-        if not self.final:  # A held-out row can need a surrogate only for a gap or an unseen level.
+        if (
+            not self.final
+        ):  # A held-out row can need a surrogate only for a missing value or an unseen level.
             wanted = [each.has_missing or each.nominal for each in problem.searched.variables]
             local.grower.columns["wants_surrogates"] = wanted
 

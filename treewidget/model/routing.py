@@ -35,7 +35,7 @@ def route(structure: Structure, values: Floats, rows: Ints, job: Job | None = No
 
 
 def reaches(structure: Structure, at: int, values: Floats, rows: Ints, job: Job) -> Bools:
-    """Which rows `route` sends through a node. They are followed only along the way to it."""
+    """Which rows `route` sends through a node. They are followed only along the path to it."""
     (every_hop, groups), above = structure.shortcuts, structure.path(at)[:-1]
     hops = np.full(len(structure), descent.STOP, descent.HOP)
     hops[above] = every_hop[above]

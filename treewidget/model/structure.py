@@ -120,7 +120,7 @@ class Structure:
             found.append(int(self.parents[found[-1]]))
         return found[::-1]
 
-    def way_to(self, at: int) -> tuple[tuple[Split, int], ...]:
+    def branches_to(self, at: int) -> tuple[tuple[Split, int], ...]:
         """The splits and branches that lead to a node. They identify its rows in any tree."""
         path, known = self.path(at), self._splits_on_ways
         known |= {above: self.split(above) for above in path[:-1] if above not in known}

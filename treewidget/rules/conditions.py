@@ -17,12 +17,12 @@ class Range(NamedTuple):
     codes: frozenset[float] = frozenset()  # The special codes that meet it. The range takes none.
 
     @property
-    def has_amounts(self) -> bool:
+    def has_numbers(self) -> bool:
         return self.high is None or self.low < self.high
 
     @property
     def has_values(self) -> bool:
-        return self.has_amounts or bool(self.codes)
+        return self.has_numbers or bool(self.codes)
 
     def meet(self, other: "Range") -> "Range":
         highs = [high for high in (self.high, other.high) if high is not None]

@@ -62,14 +62,14 @@ class _Scan:
         sizes = target.table[field][(self.listed >> target.key_shift) & target.key_mask]
         return np.concatenate([[0.0], np.cumsum(sizes)])
 
-    def goodness(self, positions: Ints, gaps: int) -> Floats:
+    def goodness(self, positions: Ints, missing_side: int) -> Floats:
         """By gain ratio or by a test, it has no correction for the number of cutoffs."""
-        gains, totals = self._gains(positions, gaps), self._scratch.node_totals
+        gains, totals = self._gains(positions, missing_side), self._scratch.node_totals
         if self._criterion == records.GAIN_RATIO:
             masses = self.running("mass")
             known, lacking = masses[self.n_present], masses[-1] - masses[self.n_present]
             parts = np.stack(np.broadcast_arrays(masses[positions], known - masses[positions], 0.0))
-            parts[min(gaps, ASIDE)] += lacking
+            parts[min(missing_side, ASIDE)] += lacking
             shares = np.clip(parts / masses[-1], 1e-300, 1)
             return np.asarray(gains / np.maximum(-(shares * np.log2(shares)).sum(axis=0), 1e-12))
         if self._criterion in (records.CHI_SQUARE, records.F_TEST):
@@ -79,15 +79,21 @@ class _Scan:
             fill_significance(gains, self._impurity, totals[records.CASES], int(n_classes))
         return gains
 
-    def _gains(self, positions: Ints, gaps: int) -> Floats:
-        if gaps == _OWN_BRANCH:
+    def _gains(self, positions: Ints, missing_side: int) -> Floats:
+        if missing_side == _OWN_BRANCH:
             alone = self._gains(np.array([self.n_present]), RIGHT)
             return self._gains(positions, ASIDE) + alone
         if self.n_present == 0:
             return np.zeros(len(positions))
         scores, (target, _, work) = np.empty(self.n_present + 1), self._scratch.search
         fill_goodness(
-            self.listed, gaps, self._centre, target, work.totals, self._scratch.medians, scores
+            self.listed,
+            missing_side,
+            self._centre,
+            target,
+            work.totals,
+            self._scratch.medians,
+            scores,
         )
         found = scores[positions]
         return np.where((found > ZERO * self._impurity) & (self._impurity > 0), found, 0.0)
@@ -116,47 +122,47 @@ def cutoff_curve(
         ]
     counted = node.target.counted
     cases = scan.running("cases") if counted else np.arange(len(scan.listed) + 1.0)
-    n_gaps, min_leaf = cases[-1] - cases[scan.n_present], node.recipe.limits.min_leaf
+    n_missing_cases, min_leaf = cases[-1] - cases[scan.n_present], node.recipe.limits.min_leaf
 
-    goodness, gaps = _best_place_for_gaps(scan, positions, missing, policy)
-    n_left = cases[positions] + n_gaps * (gaps == LEFT)
-    n_right = cases[scan.n_present] - cases[positions] + n_gaps * (gaps == RIGHT)
+    goodness, missing_side = _best_side_for_missing(scan, positions, missing, policy)
+    n_left = cases[positions] + n_missing_cases * (missing_side == LEFT)
+    n_right = cases[scan.n_present] - cases[positions] + n_missing_cases * (missing_side == RIGHT)
     allowed = np.minimum(n_left, n_right) >= min_leaf
     if most and len(positions) > most:
         kept = _thin(values[positions], goodness, allowed, most)
-        positions, goodness, gaps = positions[kept], goodness[kept], gaps[kept]
+        positions, goodness, missing_side = positions[kept], goodness[kept], missing_side[kept]
         n_left, allowed = n_left[kept], allowed[kept]
     described = problem.searched.variables[variable]
     cutoffs = cutoffs_between(described, values[positions - 1], values[positions])
 
     test_goodness = np.full(len(positions), np.nan)
     if len(node.test) and len(positions):
-        if described.has_missing and missing is None and not n_gaps:
-            weights = scan.running("weight")  # Unforeseen gaps follow the heavier branch.
+        if described.has_missing and missing is None and not n_missing_cases:
+            weights = scan.running("weight")  # Unforeseen missing values follow the heavier branch.
             heavier = np.where(2 * weights[positions] >= weights[-1], LEFT, RIGHT)
-            gaps = gaps if policy in _SET_ASIDE else heavier
-        test_goodness = _on_test_rows(node, variable, cutoffs, gaps)
+            missing_side = missing_side if policy in _SET_ASIDE else heavier
+        test_goodness = _on_test_rows(node, variable, cutoffs, missing_side)
     return Curve(
         cutoffs, goodness, test_goodness, n_left, allowed, values, cases[: scan.n_present + 1]
     )
 
 
-def _best_place_for_gaps(
+def _best_side_for_missing(
     scan: _Scan, positions: Ints, missing: int | None, policy: int
 ) -> tuple[Floats, Ints]:
     if missing is not None:
-        gaps = min(missing, ASIDE) + (missing >= ASIDE)
+        missing_side = min(missing, ASIDE) + (missing >= ASIDE)
     elif scan.n_present == len(scan.listed) or policy in _SET_ASIDE:
-        gaps = ASIDE
+        missing_side = ASIDE
     elif policy == BRANCH:
-        gaps = _OWN_BRANCH
+        missing_side = _OWN_BRANCH
     else:
         left, right = scan.goodness(positions, LEFT), scan.goodness(positions, RIGHT)
         return np.maximum(left, right), np.where(right > left * (1 + TIE), RIGHT, LEFT)
-    return scan.goodness(positions, gaps), np.full(len(positions), gaps)
+    return scan.goodness(positions, missing_side), np.full(len(positions), missing_side)
 
 
-def _on_test_rows(node: NodeSearch, variable: int, cutoffs: Floats, gaps: Ints) -> Floats:
+def _on_test_rows(node: NodeSearch, variable: int, cutoffs: Floats, missing_side: Ints) -> Floats:
     data, rows = node.problem.data, node.test.rows
     listed = sort_into(
         np.empty_like(rows), node.problem.searched.values[variable], rows, data.labels
@@ -171,8 +177,10 @@ def _on_test_rows(node: NodeSearch, variable: int, cutoffs: Floats, gaps: Ints) 
         node.problem.searched.values[variable][scan.rows[: scan.n_present]], cutoffs
     )
     goodness = np.empty(len(cutoffs))
-    for place in np.flatnonzero(np.bincount(gaps)):
-        goodness[gaps == place] = scan.goodness(positions[gaps == place], int(place))
+    for place in np.flatnonzero(np.bincount(missing_side)):
+        goodness[missing_side == place] = scan.goodness(
+            positions[missing_side == place], int(place)
+        )
     return goodness
 
 

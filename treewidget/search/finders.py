@@ -7,7 +7,7 @@ import numpy as np
 from ..kernels import records
 from ..kernels.growing.cell_counts import N_DEPTHS, CellCounts, Cells
 from ..kernels.methods import c45, cart, chaid, hyperplanes, oblique, quest, significance
-from ..kernels.methods.forest import Lottery
+from ..kernels.methods.forest import RandomSubset
 from ..kernels.methods.lookahead import Trials
 from ..kernels.records import Target
 from .cells import NO_CELLS
@@ -54,7 +54,7 @@ def new_finder(
         pairs = np.empty((2, significance.N_PAIRS), np.int64), np.empty(significance.N_PAIRS)
         return significance.Pairs(recipe.seed, scores, np.zeros(1), *pairs)
     if recipe.n_tried:
-        return Lottery(recipe.n_tried, recipe.seed, np.empty(n_variables, np.int64))
+        return RandomSubset(recipe.n_tried, recipe.seed, np.empty(n_variables, np.int64))
     if depth := recipe.limits.lookahead:
         lists = np.empty((depth, n_variables + 1, n_rows), np.int64)
         return Trials(lists, np.empty((depth, 4), np.int64))
@@ -69,7 +69,7 @@ def cells_for(problem: Problem, recipe: Recipe, target: Target) -> Cells:
 
 
 def _combiner(problem: Problem, recipe: Recipe, n_rows: int, width: int) -> oblique.Combiner:
-    candidates = np.array(recipe.combining or problem.amounts, np.int64)
+    candidates = np.array(recipe.combining or problem.numeric_variables, np.int64)
     n_terms, n_sampled = oblique.MAX_TERMS, min(n_rows, oblique.MAX_SAMPLE)
     n_sorted = max(n_rows, len(candidates))
     plane = hyperplanes.Plane(

@@ -1,4 +1,4 @@
-"""Completing a test that the user chose into a split: its gaps, surrogates, shares and gain."""
+"""Completing a user's test into a split, with a missing branch, surrogates, shares and gain."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -32,8 +32,12 @@ def complete(node: NodeSearch, test: Test, missing: int | None, job: Job) -> Spl
     usual = replace(node.recipe, method=records.CART, criterion=node.problem.objective.criterion)
     judge = node if node.recipe == usual else replace(node, recipe=usual)
     branches = decide(node, (test,), n_branches, job)
-    has_gaps = bool(np.any(branches == n_branches))
-    if missing is None and has_gaps and policy not in (records.SURROGATE, records.FRACTIONAL):
+    has_missing_rows = bool(np.any(branches == n_branches))
+    if (
+        missing is None
+        and has_missing_rows
+        and policy not in (records.SURROGATE, records.FRACTIONAL)
+    ):
         missing = n_branches if policy == records.BRANCH else _best_side(node, branches, n_branches)
     tests: tuple[Test, ...] = (test,)
     scored = branches
@@ -42,7 +46,7 @@ def complete(node: NodeSearch, test: Test, missing: int | None, job: Job) -> Spl
         n_branches = max(n_branches, missing + 1)
     elif policy == records.SURROGATE:
         tests += tuple(_surrogates(node, test.variable, branches, n_branches, job))
-        branches = decide(node, tests, n_branches, job) if has_gaps else branches
+        branches = decide(node, tests, n_branches, job) if has_missing_rows else branches
     weights = np.bincount(branches, node.train.weights, n_branches + 1)[:n_branches]
     split = Split.to_branch(tests, n_branches, int(np.argmax(weights * (1 + TIE) >= weights.max())))
     if policy == records.FRACTIONAL and missing is None and weights.any():
@@ -120,8 +124,16 @@ def _surrogates(
     lists = problem.lists_of(node.train, node.recipe, job)
     grower = scratch.new_grower(job.stop)
     grower.marks[node.train.rows] = np.where(branches == n_branches, UNDECIDED, branches)
-    assert scratch.stand_ins is not None
+    assert scratch.surrogates is not None
     add_surrogates(
-        lists, 0, n, variable, n_branches, scratch.output, grower, scratch.search, scratch.stand_ins
+        lists,
+        0,
+        n,
+        variable,
+        n_branches,
+        scratch.output,
+        grower,
+        scratch.search,
+        scratch.surrogates,
     )
     return node.read_tests([scratch.collect()])

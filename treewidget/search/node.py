@@ -140,7 +140,7 @@ class NodeSearch:
                 written.append(scratch.collect())
         tests = iter(self.read_tests(written))
         return [
-            Candidate(v, score, next(tests) if n else None, gaps) for v, score, n, gaps in found
+            Candidate(v, score, next(tests) if n else None, side) for v, score, n, side in found
         ]
 
     def _scan(self, variables: Sequence[int]) -> tuple[Records, list[Written], Scratch]:
@@ -198,7 +198,7 @@ class NodeSearch:
 
 
 def best_first(candidates: Iterable[Candidate]) -> list[Candidate]:
-    """The best of each variable, which may have two: of its amounts, and of its codes."""
+    """The best of each variable, which may have two: of its numbers, and of its codes."""
     best: dict[int, tuple[tuple[float, bool, int], Candidate]] = {}
     leader = np.inf
     for each in sorted(candidates, key=lambda each: (-each.goodness, not each.test)):

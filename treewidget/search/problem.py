@@ -62,7 +62,7 @@ class Problem:
         return columns
 
     @cached_property
-    def amounts(self) -> list[int]:
+    def numeric_variables(self) -> list[int]:
         """The variables that can be terms of a sum. Infinities would cancel to no number."""
         found = []
         for at, variable in enumerate(self.searched.variables):

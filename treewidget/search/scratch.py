@@ -23,7 +23,7 @@ from ..kernels.records import (
 )
 from ..kernels.search.allowed_splits import ACTIVE, HIGH, LEAST_POSITIVE, LOW, POSITIVE, PRIORS
 from ..kernels.search.one_variable import enter_node
-from ..kernels.search.surrogates import StandIns, new_stand_ins
+from ..kernels.search.surrogates import Surrogates, new_surrogates
 from ..model.structure import join_records
 from ..targets.objective import Objective
 from .cells import NO_CELLS
@@ -137,8 +137,8 @@ class Scratch:
         )
 
     @cached_property
-    def stand_ins(self) -> StandIns | None:
-        return new_stand_ins() if self.search.limits.missing == records.SURROGATE else None
+    def surrogates(self) -> Surrogates | None:
+        return new_surrogates() if self.search.limits.missing == records.SURROGATE else None
 
     @cached_property
     def output(self) -> Output:

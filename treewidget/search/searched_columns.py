@@ -1,7 +1,8 @@
 """The columns that the search sees.
 
-A variable with special codes becomes two: its amounts, with the codes as gaps, and a category that
-says which code a row has, if any. Tests on either become tests on the variable itself.
+A variable with special codes becomes two: its numbers, with the codes as missing values, and a
+category that says which code a row has, if any. Tests on either become tests on the variable
+itself.
 """
 
 from dataclasses import dataclass, replace

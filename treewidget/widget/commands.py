@@ -57,5 +57,5 @@ class EngineWork:
     def sharpen(self, node: int) -> State:
         """Fetch a node's own rows."""
         model = self._state.model
-        self._state.study.sharp_node(model, model.position(node), None, self._job)
+        self._state.study.node_on_own_rows(model, model.position(node), None, self._job)
         return self._state

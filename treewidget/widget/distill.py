@@ -27,7 +27,7 @@ class Distilled(TreeExplorer):
 
     @property
     def fidelity(self) -> float:
-        """On the real held-out rows: the share where tree and model agree, or R² of amounts."""
+        """On the real held-out rows: the share where tree and model agree, or R² of numbers."""
         return float(self.metrics()["test"]["accuracy" if self.tree.classes else "r2"])
 
 

@@ -16,7 +16,7 @@ def column(name: object, form: str) -> Column:
 
 
 def page_of(n_rows: int, paging: Paging, keys: Any = None) -> tuple[int, Ints]:
-    """The page's number, and which rows are on it when sorted by `keys`. Gaps sort last."""
+    """The page's number and its rows, when sorted by `keys` with missing values last."""
     page = max(min(paging["page"], (n_rows - 1) // PAGE_SIZE), 0)
     start, stop = page * PAGE_SIZE, min((page + 1) * PAGE_SIZE, n_rows)
     if keys is None or not n_rows:

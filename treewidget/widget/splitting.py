@@ -31,7 +31,7 @@ _LIKE_ONE_NUMBER = re.compile(r"-?\d+,\d+|-?\d{1,3}(,\d{3})+(\.\d*)?")
 def search_of(state: State, node: int, way: str) -> NodeSearch:
     study = state.study
     recipe = study.recipe(**way_arguments(study, way))
-    return study.sharp_node(state.model, state.model.position(node), recipe, None)
+    return study.node_on_own_rows(state.model, state.model.position(node), recipe, None)
 
 
 def node_detail(state: State, node: int, way: str | None) -> NodeDetail:

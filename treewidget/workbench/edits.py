@@ -24,13 +24,19 @@ from ..parallel import Job
 from ..search.node import NodeSearch
 from ..search.recipe import Recipe
 from .growing import grown_under, numbered_after, top_of
-from .keeping import minding_labels, minding_log, refuse_breach, refuse_locked, with_splits_kept
+from .keeping import (
+    refuse_breach,
+    refuse_locked,
+    with_labels_kept,
+    with_log_updated,
+    with_splits_kept,
+)
 from .requests import SplitRequest, resolve
 from .script import Call
 from .state import HandSplit, State, estimated
 from .study import Study
 
-_ROWS_TO_PLACE_GAPS = 30
+_ROWS_TO_PLACE_MISSING = 30
 _NO_TEST = (
     "There are no test figures, since the given tree's counts show that it was fitted on rows that "
     "would test it. Pass rows that it has not seen as test=, or to evaluate()."
@@ -44,7 +50,7 @@ def apply(state: State, call: Call, job: Job) -> State:
     refuse_breach(new.model, new.study)
     if new.model is state.model:
         return new
-    new = minding_log(state, minding_labels(state, new, call.name))
+    new = with_log_updated(state, with_labels_kept(state, new, call.name))
     is_stale = state.uncounted is not None or (state.blended and not new.model.structure.blends)
     if is_stale or call.name in ("split", "grow", "select_subtree", "configure"):
         is_local = not is_stale and call.name in ("split", "grow")
@@ -128,11 +134,11 @@ def with_split(state: State, at: int, made: Split, search: NodeSearch, job: Job)
 def search_for(
     request: SplitRequest, state: State, at: int, recipe: Recipe, job: Job | None
 ) -> NodeSearch:
-    """A cutoff that is given needs few rows to place the gaps, and so waits for no more."""
+    """Given a cutoff, few rows suffice to place the missing values, so no more are fetched."""
     search = state.study.node(state.model, at, recipe)
-    if request.at is not None and len(search.train) >= _ROWS_TO_PLACE_GAPS:
+    if request.at is not None and len(search.train) >= _ROWS_TO_PLACE_MISSING:
         return search
-    return state.study.sharp_node(state.model, at, recipe, job)
+    return state.study.node_on_own_rows(state.model, at, recipe, job)
 
 
 def split(

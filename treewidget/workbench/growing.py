@@ -14,7 +14,7 @@ from .study import Study
 
 
 def top_of(model: Model, held: Bools, at: int = 0) -> Model:
-    """Below a node, only the held splits and the way to them and to any locked leaf."""
+    """Below a node, only the held splits and the path to them and to any locked leaf."""
     structure = model.structure
     splits = structure.above(held | structure.nodes["locked"]) | (held & ~structure.is_leaf)
     outside = np.ones(len(structure), np.bool_)
@@ -52,7 +52,7 @@ def grown_under(
         if leaf["locked"] or last <= 0 or is_pure[top.position(leaf["id"])]:
             continue
         here = model.position(leaf["id"])  # What has grown beside it sets its monotone bounds.
-        search = study.sharp_node(model, here, recipe, job)
+        search = study.node_on_own_rows(model, here, recipe, job)
         if not len(search.train):
             continue
         if here == 0 and depth is None and recipe == study.problem.recipe:

@@ -55,7 +55,7 @@ class Inspecting:
         at, recipe = model.position(node), study.recipe(criterion, method)
         if study.rows.is_whole:
             return study.node(model, at, recipe)
-        return self._waiting(partial(study.sharp_node, model, at, recipe))
+        return self._waiting(partial(study.node_on_own_rows, model, at, recipe))
 
     @property
     def tree(self) -> Tree:

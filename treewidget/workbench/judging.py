@@ -132,7 +132,7 @@ class Judging(Inspecting):
         )
 
     def explain(self, row: Any) -> pd.DataFrame:
-        """The way of one row, with the value met at each node. Give its index label, or the row."""
+        """One row's path, with the value met at each node. Give its index label, or the row."""
         state = self._state
         if isinstance(row, pd.Series | dict):
             return explain(state, pd.DataFrame([row]))

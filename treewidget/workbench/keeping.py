@@ -17,13 +17,15 @@ from .study import Study
 Moves = list[tuple[int, int]]  # The ids of a split's node before and after an edit.
 
 
-def minding_labels(old: State, new: State, edit: str) -> State:
-    """Labels stay wherever they can. The loss of any is told."""
+def with_labels_kept(old: State, new: State, edit: str) -> State:
+    """Keep the labels wherever they can stay, and tell the user of any that are lost."""
     if old.model.label_texts is None or edit in ("lock", "unlock", "label"):
         return new
     model, lost = (_labelled_by_rule if edit == "configure" else _labelled_by_id)(old, new)
-    told = f"Leaves labelled {some(sorted(lost))} are gone. Undo brings them back." if lost else ""
-    return replace(new, model=model, remark=f"{new.remark} {told}".strip())
+    remark = (
+        f"Leaves labelled {some(sorted(lost))} are gone. Undo brings them back." if lost else ""
+    )
+    return replace(new, model=model, remark=f"{new.remark} {remark}".strip())
 
 
 def _labelled_by_rule(old: State, new: State) -> tuple[Model, set[str]]:
@@ -35,10 +37,10 @@ def _labelled_by_rule(old: State, new: State) -> tuple[Model, set[str]]:
             children = model.structure.children(here)
             here = children[branch] if branch < len(children) else here
         own = model.structure.nodes["label"][here]
-        is_twin = new.rule(model.structure.ids[here]) == old.rule(before.ids[at])
-        if is_twin and not own and _same_target(old, new):
+        has_same_rule = new.rule(model.structure.ids[here]) == old.rule(before.ids[at])
+        if has_same_rule and not own and _same_target(old, new):
             model = model.labelled(here, text)
-        elif not (is_twin and own and model.labels[own - 1] == text):
+        elif not (has_same_rule and own and model.labels[own - 1] == text):
             lost.add(text)
     return model, lost
 
@@ -62,17 +64,17 @@ def _labelled_by_id(earlier: State, new: State) -> tuple[Model, set[str]]:
     return model, lost
 
 
-def minding_log(old: State, new: State) -> State:
+def with_log_updated(old: State, new: State) -> State:
     """The log outlasts its splits, and notes which of them the tree has lost."""
     if not (new.hand_splits and _same_target(old, new)):
         return replace(new, hand_splits=())
     structure = new.model.structure
-    standing = structure.ids[structure.nodes["by_hand"]].tolist()
-    return _with_log_moved(new, [(node, node) for node in standing])
+    in_tree = structure.ids[structure.nodes["by_hand"]].tolist()
+    return _with_log_moved(new, [(node, node) for node in in_tree])
 
 
 def _with_log_moved(state: State, moves: Moves) -> State:
-    """A split that is in no move stands no more."""
+    """A logged split whose node is in none of the moves is no longer in the tree."""
     return replace(
         state,
         hand_splits=tuple(
@@ -109,6 +111,7 @@ def with_splits_kept(new: State, old: Model, at: int, job: Job) -> State:
 
 
 def n_held(model: Model) -> int:
+    """How many nodes are locked or split by hand, which no edit may lose in silence."""
     return int(model.structure.nodes["locked"].sum() + model.structure.nodes["by_hand"].sum())
 
 
@@ -128,7 +131,8 @@ def _with_old_splits(
 ) -> tuple[Model, Moves]:
     """Put the subtrees that were below a node's old split under its new one, and count them again.
 
-    Branches pair off in order. If their number differs, each takes that which most of its rows had.
+    Old and new branches are paired in order. If their number differs, each new branch takes the
+    subtree that most of its rows were in.
     With `monotone`, they lose the splits that would break it.
     """
     before, after = old.structure.children(at), new.structure.children(at)

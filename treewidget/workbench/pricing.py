@@ -37,7 +37,7 @@ def edit_log(state: State) -> pd.DataFrame:
 def _log_row(made: HandSplit) -> dict[str, Any]:
     before, node, job = made.before, made.node, made.before.study.new_job()
     at = before.model.position(node)
-    search = before.study.sharp_node(before.model, at, None, None)
+    search = before.study.node_on_own_rows(before.model, at, None, None)
     mine = edits.with_split(before, at, made.split, search, job)
     other = _automatic(before, node, job)
     row = {"node": node, "rule": before.rule(node), "split": _split_text(mine, node)}

@@ -12,7 +12,7 @@ from ..learn.growth import with_usual_gains
 from ..model.model import Model
 from ..parallel import Job
 from ..rules.monotony import breach
-from .keeping import minding_labels, minding_log, n_held
+from .keeping import n_held, with_labels_kept, with_log_updated
 from .state import State, estimated
 from .study import Study
 
@@ -47,7 +47,7 @@ def counted(state: State, job: Job) -> State:
     caveats = {_MEDIANS: model.objective.by_median, _KPIS: study.kpis, _BLENDED: is_divided}
     new = replace(state, model=with_usual_gains(monotone, study.problem))
     if monotone is not exact:
-        new = minding_log(state, minding_labels(state, new, "prune"))
+        new = with_log_updated(state, with_labels_kept(state, new, "prune"))
     remarks = {
         new.remark: new.remark,
         _MONOTONE: monotone is not exact,

@@ -94,8 +94,8 @@ def _best_on(node: NodeSearch, position: int, job: Job) -> tuple[Test, int]:
 
 def _best_given_missing(node: NodeSearch, position: int, missing: Any, job: Job) -> Test:
     if node.problem.data.variables[position].nominal or node.recipe.makes_offers:
-        without_gaps = replace(node, recipe=node.recipe.within(missing=SURROGATE))
-        return _best_on(without_gaps, position, job)[0]
+        without_missing = replace(node, recipe=node.recipe.within(missing=SURROGATE))
+        return _best_on(without_missing, position, job)[0]
     curve = cutoff_curve(node, position, _missing_branch(missing, 2))
     if not curve.allowed.any():
         raise _cannot_split(node, position)
@@ -115,7 +115,9 @@ def _linear(request: SplitRequest, node: NodeSearch, job: Job) -> tuple[Test, in
             f"An oblique split takes 2 to {MAX_TERMS} different variables, and no groups."
         )
     if unfit := [
-        name for name, at in zip(names, positions, strict=True) if at not in problem.amounts
+        name
+        for name, at in zip(names, positions, strict=True)
+        if at not in problem.numeric_variables
     ]:
         raise OptionError(
             f"An oblique split needs finite numbers, which {some(unfit)} does not hold."
@@ -142,7 +144,7 @@ def _linear(request: SplitRequest, node: NodeSearch, job: Job) -> tuple[Test, in
 
 
 def _with_codes(test: Test, special: Any, node: NodeSearch) -> Test:
-    """`special` sends codes to branches. The rest go as the test has them, or with the gaps."""
+    """`special` sends codes to branches. Others follow the test, or the missing values."""
     known = () if test.terms else node.problem.data.variables[test.variable].special
     branches, n_branches = dict.fromkeys(known, NONE) | dict(test.codes), test.n_branches
     if not isinstance(special or {}, Mapping):

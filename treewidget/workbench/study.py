@@ -115,7 +115,7 @@ class Study:
         """The search of a node, on the rows that are in memory from the start."""
         return self._search(self.problem, model, at, recipe)
 
-    def sharp_node(
+    def node_on_own_rows(
         self, model: Model, at: int, recipe: Recipe | None, job: Job | None
     ) -> NodeSearch:
         """Where a sample is thin, on the node's own rows. With a `job` it waits for them."""
@@ -129,7 +129,7 @@ class Study:
         """The last few are kept: a user asks many things of one node."""
         low, high = bounds(model, at, problem.constraints.directions)
         recipe = replace(recipe or problem.recipe, low=low, high=high)
-        key = problem, recipe, model.structure.way_to(at)
+        key = problem, recipe, model.structure.branches_to(at)
         with self._lock:
             search = self._searches.pop(key, None)
         if search is None:

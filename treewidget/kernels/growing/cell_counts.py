@@ -14,7 +14,7 @@ from ..compiling.decorators import helper, kernel
 from ..records import NONE, Bytes, Floats, Ints, Records
 from ..search.entries import CLASS_MASK, rank_of, row_of
 
-N_DEPTHS = 64  # Deeper nodes take the counts' lines again from the first.
+N_DEPTHS = 64  # Deeper nodes reuse the rows of the counts, from the first one on.
 
 
 class Cells(NamedTuple):
@@ -24,14 +24,14 @@ class Cells(NamedTuple):
     variables: Ints  # By counted column.
     places: Ints  # By variable: which counted column it is.
     starts: Ints  # By counted column, and one more: its first cell.
-    entries: Ints  # By cell. Each has its own number where a list's entry has a row.
+    entries: Ints  # By cell: a list entry, with the cell's number in place of a row.
     values: Floats
 
 
 class CellCounts(NamedTuple):
     cells: Cells
     counts: NDArray[np.int32]  # By depth, then cell.
-    nodes: Ints  # By depth: which node of the output those are of.
+    nodes: Ints  # By depth: the node of the output that those counts belong to.
     cases: Records  # By cell, as are the next two.
     marks: Bytes
     listed: Ints
@@ -41,7 +41,7 @@ class CellCounts(NamedTuple):
 def fill_cells(
     entries: Ints, first: int, n_values: int, n_classes: int, of_row: NDArray[np.uint16], place: int
 ) -> None:
-    """From a column's sorted list. Its gaps are one more value."""
+    """From a column's sorted list. Its missing values are one more value."""
     for i in range(len(entries)):
         value = min(rank_of(entries[i]), n_values)
         of_row[row_of(entries[i]), place] = first + value * n_classes + (entries[i] & CLASS_MASK)
@@ -49,10 +49,13 @@ def fill_cells(
 
 @helper
 def count_node(rows: Ints, depth: int, spans: Records, counter: CellCounts) -> None:
-    """Count the last of the spans: itself, or the rest of its parent, or nothing if that is known.
+    """Count the cells of the last node in `spans`, reading as few rows as possible.
+
+    If its sibling was just counted, its counts are the parent's less the sibling's. Otherwise the
+    smaller of the node and the rest of its parent is counted.
 
     `spans` are the nodes of this call of `grow`. No other thread divides their rows, so only they
-    are safe to read. A line's node may be of an earlier call, and so is checked against them.
+    are safe to read. Stored counts may be from an earlier call, and so are checked against them.
     """
     line, above = depth % N_DEPTHS, (depth - 1) % N_DEPTHS
     counts, of_parent, own = counter.counts[line], counter.counts[above], len(spans) - 1

@@ -10,7 +10,7 @@ from ..compiling.decorators import by_type, helper, inlined
 from ..records import NONE, TIE, ZERO, Grower, Ints, Medians, Output, Search, Work
 from ..search.entries import count_present
 from ..search.one_variable import search_variable
-from .partition import adopt, cut_once, place_gaps
+from .partition import adopt, cut_once, place_missing
 
 Choice = tuple[float, int, int, int]  # Goodness, variable, position, branch for missing values.
 Chosen = tuple[float, int, int, int]  # The same, with the number of branches for the position.
@@ -105,5 +105,5 @@ def adopt_offer(
     entries, rows = lists[variable, start:stop], lists[len(grower.columns), start:stop]
     n_branches = adopt(entries, variable, n_groups, missing, output, grower, search.work)
     if missing == NONE and count_present(entries) < len(entries):
-        missing = place_gaps(rows, n_branches, centre, grower, search)
+        missing = place_missing(rows, n_branches, centre, grower, search)
     return score, variable, max(n_branches, missing + 1), missing

@@ -4,8 +4,9 @@
 positions in all of them. Spans nest, so threads can grow different nodes in place, and sorting the
 finished nodes by start and depth puts them in preorder, whoever grew them.
 
-Fractional cases are the exception, since every child needs the rows with gaps. Each child in turn
-is merged with them into spare room further along the lists, so one thread grows such a tree.
+Fractional cases are the exception, since every child needs the rows with missing values. Each child
+in turn is merged with them into spare room further along the lists, so one thread grows such a
+tree.
 """
 
 from typing import Any
@@ -37,7 +38,7 @@ from ..search.allowed_splits import CENTRE, HIGH, LOW, value_of
 from ..search.criteria import sum_run
 from ..search.entries import row_of
 from ..search.one_variable import enter_node
-from ..search.surrogates import StandIns, add_surrogates
+from ..search.surrogates import Surrogates, add_surrogates
 from .finder import Visit, choose
 from .partition import divide_columns, divide_list, mark_the_rest, may_split, weigh_branches
 
@@ -47,8 +48,11 @@ SPAN = np.dtype(
         ("stop", "i8"),
         ("depth", "i8"),
         ("share", "f8"),
-        ("gaps_start", "i8"),  # The parent's rows with gaps, of which it gets that share.
-        ("gaps_stop", "i8"),
+        (
+            "missing_start",
+            "i8",
+        ),  # The parent's rows with missing values, of which it gets that share.
+        ("missing_stop", "i8"),
         ("room", "i8"),  # Where the spare room starts.
         ("low", "f8"),  # The bounds on its value.
         ("high", "f8"),
@@ -68,7 +72,7 @@ def grow(
     search: Search,
     multiclass: bool | None,
     medians: Medians | None,
-    stand_ins: StandIns | None,
+    surrogates: Surrogates | None,
     saved_cases: Records | None,
 ) -> int:
     """Grow the stack of pending nodes, depth first, until `budget` rows have been divided or some
@@ -87,7 +91,7 @@ def grow(
     ):
         span, node = pending[n_pending - 1], output.nodes[counts[N_NODES]]
         if saved_cases is not None:  # noqa: SIM102 - numba drops only a test that stands alone.
-            if not _take_share_of_gaps(span, lists, saved_cases, target.table):
+            if not _take_share_of_missing(span, lists, saved_cases, target.table):
                 break
         n_pending -= 1
         output.spans[counts[N_NODES]] = span
@@ -112,28 +116,28 @@ def grow(
             continue
         node["n_branches"], node["n_tests"], node["missing"] = n_branches, 1, missing
         node["gain"] = score * mass
-        if stand_ins is not None:  # noqa: SIM102
+        if surrogates is not None:  # noqa: SIM102
             if variable == NONE or grower.columns[variable]["wants_surrogates"]:
                 node["n_tests"] += add_surrogates(
-                    lists, start, stop, variable, n_branches, output, grower, search, stand_ins
+                    lists, start, stop, variable, n_branches, output, grower, search, surrogates
                 )
 
         heaviest = weigh_branches(rows, marks, n_branches, target, weights)
-        fractional, has_gaps = limits.missing == FRACTIONAL, weights[UNDECIDED] > 0
-        n_parts = n_branches + (fractional and has_gaps)
-        if has_gaps:
+        fractional, has_missing_rows = limits.missing == FRACTIONAL, weights[UNDECIDED] > 0
+        n_parts = n_branches + (fractional and has_missing_rows)
+        if has_missing_rows:
             mark_the_rest(rows, n_branches if fractional else heaviest, marks)
         divide_list(rows, n_parts, marks, grower.spill, ends)
-        gaps_start, decided, largest = start + ends[n_branches - 1], 0.0, 0
+        missing_start, decided, largest = start + ends[n_branches - 1], 0.0, 0
         if saved_cases is not None:
-            for i in range(gaps_start, stop):
+            for i in range(missing_start, stop):
                 saved_cases[i] = target.table[row_of(rows[i - start])]
         for branch in range(n_branches):
             decided += weights[branch]
         for branch in range(n_branches - 1, -1, -1):
             child, first = pending[n_pending], ends[branch - 1] if branch else 0
             child["start"], child["stop"] = start + first, start + ends[branch]
-            child["gaps_start"], child["gaps_stop"], child["room"] = gaps_start, stop, room
+            child["missing_start"], child["missing_stop"], child["room"] = missing_start, stop, room
             child["share"] = weights[branch] / decided if fractional else 1.0 * (branch == heaviest)
             child["depth"], largest = depth + 1, max(largest, ends[branch] - first)
             child["low"], child["high"] = low, high
@@ -141,7 +145,7 @@ def grow(
         direction = grower.columns[variable]["direction"] if variable != NONE else 0
         if direction and output.tests[counts[N_TESTS] - node["n_tests"]]["n_steps"] == 2:
             _part_bounds(rows, ends, direction, centre, pending[n_pending - 2 : n_pending], search)
-        # Merging needs the gaps apart even where no child will be split.
+        # Merging needs the missing values apart even where no child will be split.
         goes_on = depth + 1 < limits.last_depth and (target.counted or largest >= limits.min_split)
         if goes_on or n_parts > n_branches:
             divide_columns(lists, start, stop, n_parts, variable, grower, ends)
@@ -165,21 +169,23 @@ def _part_bounds(
 
 
 @helper
-def _take_share_of_gaps(span: Record, lists: Ints, saved_cases: Records, table: Records) -> bool:
-    """Move a node to the spare room, with its parent's gaps. False if it does not fit."""
+def _take_share_of_missing(span: Record, lists: Ints, saved_cases: Records, table: Records) -> bool:
+    """Move a node to the spare room, with its parent's missing values. False if it does not fit."""
     start, stop, room = span["start"], span["stop"], span["room"]
-    gaps_start, gaps_stop = span["gaps_start"], span["gaps_stop"]
-    end = room + stop - start + gaps_stop - gaps_start
-    if gaps_start == gaps_stop or end > lists.shape[1]:
-        return bool(gaps_start == gaps_stop)
+    missing_start, missing_stop = span["missing_start"], span["missing_stop"]
+    end = room + stop - start + missing_stop - missing_start
+    if missing_start == missing_stop or end > lists.shape[1]:
+        return bool(missing_start == missing_stop)
     for j in range(len(lists)):
-        listed, own, gap = lists[j], start, gaps_start
+        listed, own, next_missing = lists[j], start, missing_start
         for i in range(room, end):
-            is_own = gap == gaps_stop or (own < stop and listed[own] < listed[gap])
-            listed[i] = listed[own if is_own else gap]
+            is_own = next_missing == missing_stop or (
+                own < stop and listed[own] < listed[next_missing]
+            )
+            listed[i] = listed[own if is_own else next_missing]
             own += is_own
-            gap += 1 - is_own
-    for i in range(gaps_start, gaps_stop):
+            next_missing += 1 - is_own
+    for i in range(missing_start, missing_stop):
         case, whole = table[row_of(lists[len(lists) - 1, i])], saved_cases[i]
         case["mass"] = whole["mass"] * span["share"]
         case["weight"] = whole["weight"] * span["share"]

@@ -133,14 +133,16 @@ def adopt(
 
 
 @helper
-def place_gaps(rows: Ints, n_branches: int, centre: float, grower: Grower, search: Search) -> int:
+def place_missing(
+    rows: Ints, n_branches: int, centre: float, grower: Grower, search: Search
+) -> int:
     """For finders that look only at the values there are: the branch that the policy gives the
     other rows, which are then marked. NONE if there are none, or if the policy gives them none.
     """
     target, limits, work = search
     if limits.missing not in (SIDE, BRANCH):
         return NONE
-    totals, gaps, both = grower.totals, grower.totals[n_branches], work.totals[OF_LEFT]
+    totals, of_missing, both = grower.totals, grower.totals[n_branches], work.totals[OF_LEFT]
     for branch in range(n_branches + 1):
         for k in range(totals.shape[1]):
             totals[branch, k] = 0.0
@@ -151,13 +153,13 @@ def place_gaps(rows: Ints, n_branches: int, centre: float, grower: Grower, searc
         total[MASS] += case["mass"]
         value = 1.0 if target.n_classes else case["response"] - centre
         total[SUMS + (rows[i] & CLASS_MASK)] += case["mass"] * value
-    if gaps[CASES] == 0:
+    if of_missing[CASES] == 0:
         return NONE
     best, least = n_branches, np.inf
-    if limits.missing == SIDE or gaps[CASES] < limits.min_leaf:
+    if limits.missing == SIDE or of_missing[CASES] < limits.min_leaf:
         for branch in range(n_branches):  # The one from which parting them would gain least.
-            combine(totals[branch], 1.0, gaps, both)
-            lost = both[MASS] * goodness(gaps, both, target.criterion, target.costs)
+            combine(totals[branch], 1.0, of_missing, both)
+            lost = both[MASS] * goodness(of_missing, both, target.criterion, target.costs)
             if lost * (1 + TIE) < least:
                 best, least = branch, lost
     mark_the_rest(rows, best, grower.marks)

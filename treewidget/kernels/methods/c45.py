@@ -11,7 +11,7 @@ from ..records import (
     MASS,
     MAX_BRANCHES,
     NONE,
-    OF_GAPS,
+    OF_MISSING,
     OF_NODE,
     OF_NOTHING,
     OF_PRESENT,
@@ -79,8 +79,8 @@ def offer_gain_ratio(
     totals, column = search.work.totals, grower.columns[variable]
     whole, known = totals[OF_NODE], totals[OF_PRESENT]
     present, search.work.rules[DIRECTION] = entries[: count_present(entries)], column["direction"]
-    sum_run(entries, len(present), centre, search.target, totals[OF_GAPS], True)
-    combine(whole, -1.0, totals[OF_GAPS], known)
+    sum_run(entries, len(present), centre, search.target, totals[OF_MISSING], True)
+    combine(whole, -1.0, totals[OF_MISSING], known)
     if column["nominal"]:
         gain, information, n_groups = _branch_per_level(present, column, grower.totals, search)
     else:
@@ -89,7 +89,7 @@ def offer_gain_ratio(
         return 0.0, 0, NONE
     if gain > 0 or column["nominal"]:
         finder.gains[variable] = max(gain, 0.0)
-    information += _bits(totals[OF_GAPS, MASS] / whole[MASS])
+    information += _bits(totals[OF_MISSING, MASS] / whole[MASS])
     return gain / information if gain > ZERO else 0.0, n_groups, NONE
 
 

@@ -214,7 +214,7 @@ def _merge(
 
 @helper
 def _compare(row: int, since: int, n_rows: int, kind: int, finder: Merger, search: Search) -> None:
-    """Set how alike a group and the others are. In an order, only neighbours and gaps merge."""
+    """Set how alike a group is to each other. Ordered groups join a neighbour or the missing."""
     owner = finder.owner
     for other in range(since, n_rows):
         if owner[other] == other and other != row:

@@ -9,15 +9,15 @@ from ..records import NONE, TIE, ZERO, Grower, Ints, Medians, Search
 from ..search.one_variable import search_variable
 
 
-class Lottery(NamedTuple):
+class RandomSubset(NamedTuple):
     n_tried: int
     seed: int
     urn: Ints
 
 
-@version_of(choose, Lottery)
+@version_of(choose, RandomSubset)
 def choose_among_some(
-    finder: Lottery,
+    finder: RandomSubset,
     node: Visit,
     grower: Grower,
     search: Search,

@@ -76,7 +76,7 @@ def _move(plane: Plane, reach: float, search: Search) -> float:
     for number in range(N_BUCKETS + 2):
         for k in range(len(left)):
             buckets[number, k] = 0.0
-    # Bucket 0 gets what is left at -reach, and each later one the changes on the way to its end.
+    # Bucket 0 gets what is left at -reach, and each later one the changes on the path to its end.
     per_step, places = N_BUCKETS / (2 * reach), plane.places[:n]
     for i in range(n):  # A loop of its own, so that the divisions are vectorised.
         place = (reach - heights[i] / (slopes[i] if slopes[i] else 1e-300)) * per_step + 1

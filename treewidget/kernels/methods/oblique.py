@@ -144,7 +144,7 @@ def _pick_variables(
 
 @helper
 def _sample(rows: Ints, centre: float, finder: Combiner, grower: Grower, search: Search) -> None:
-    """Standardise evenly spaced rows. While the plane is sought, a gap counts as the mean."""
+    """Standardise evenly spaced rows. In the search, a missing value counts as the mean."""
     plane, target, n = finder.plane, search.target, min(len(rows), MAX_SAMPLE)
     plane.sizes[1] = n
     for k in range(len(plane.total)):

@@ -11,7 +11,7 @@ from ..records import (
     CASES,
     MASS,
     NONE,
-    OF_GAPS,
+    OF_MISSING,
     OF_NODE,
     OF_PRESENT,
     SUMS,
@@ -185,8 +185,8 @@ def _test_means(
 @helper
 def _tabulate_present(entries: Ints, search: Search) -> int:
     totals, n_present = search.work.totals, count_present(entries)
-    sum_run(entries, n_present, 0.0, search.target, totals[OF_GAPS], True)
-    combine(totals[OF_NODE], -1.0, totals[OF_GAPS], totals[OF_PRESENT])
+    sum_run(entries, n_present, 0.0, search.target, totals[OF_MISSING], True)
+    combine(totals[OF_NODE], -1.0, totals[OF_MISSING], totals[OF_PRESENT])
     return tabulate(entries[:n_present], 0.0, search.target, search.work, True)
 
 
@@ -313,8 +313,12 @@ def _discriminate(moments: Floats, priors: Floats, low: float, high: float) -> f
             else mean_a + (mean_b - mean_a) * (1e-9 if var_b > 0 else 1 - 1e-9)
         )
     # Measured from the first mean, the densities meet where a·x² + b·x + c = 0.
-    gap, odds = mean_b - mean_a, math.log(prior_a / prior_b) + math.log(var_b / var_a) / 2
-    a, b, c = var_a - var_b, -2 * gap * var_a, gap * gap * var_a + 2 * var_a * var_b * odds
+    difference, odds = mean_b - mean_a, math.log(prior_a / prior_b) + math.log(var_b / var_a) / 2
+    a, b, c = (
+        var_a - var_b,
+        -2 * difference * var_a,
+        difference * difference * var_a + 2 * var_a * var_b * odds,
+    )
     discriminant = b * b - 4 * a * c
     if not discriminant > 0:
         return middle

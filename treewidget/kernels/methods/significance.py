@@ -44,8 +44,12 @@ def choose_by_correlation(
         state = next_draw(drawn)
         first, second = rows[drawn % len(rows)], rows[state % len(rows)]
         finder.rows[0, pair], finder.rows[1, pair] = row_of(first), row_of(second)
-        gap = case_of(first, search.target)["response"] - case_of(second, search.target)["response"]
-        finder.distances[pair] = 1.0 * (gap != 0) if search.target.n_classes else abs(gap)
+        difference = (
+            case_of(first, search.target)["response"] - case_of(second, search.target)["response"]
+        )
+        finder.distances[pair] = (
+            1.0 * (difference != 0) if search.target.n_classes else abs(difference)
+        )
     finder.floor[0] = ZERO * impurity
     for variable in range(len(scores)):
         scores[variable] = 0.0

@@ -19,11 +19,11 @@ CALL = np.dtype(
         ("node", "i8"),
         ("start", "i8"),
         ("stop", "i8"),
-        ("gaps", "i8"),  # Where its items with gaps start.
+        ("missing_start", "i8"),  # Where its items with missing values start.
         ("child", "i8"),  # The one to visit next, or one of the two stages below.
         ("largest", "i8"),
         ("pruning", "i8"),  # Else it only estimates what a raised branch would get wrong.
-        ("decided", "f8"),  # The weight of the items without gaps.
+        ("decided", "f8"),  # The weight of the items without missing values.
         ("as_leaf", "f8"),
         ("as_tree", "f8"),
     ]
@@ -42,7 +42,7 @@ _ENTERING, _JUDGING = -1, -2
 _MARGIN = 0.1  # The simpler tree wins unless it is expected to make this many more errors.
 
 
-class Pessimism(NamedTuple):
+class ErrorEstimator(NamedTuple):
     confidence: float
     deviate: float  # The normal deviate that leaves `confidence` above it.
     labels: Ints
@@ -72,7 +72,7 @@ def prune_by_errors(
     tree: Arrays,
     values: Floats,
     fractional: bool,
-    pessimism: Pessimism,
+    estimator: ErrorEstimator,
     n_rows: int,
     items: Records,
     calls: Records,
@@ -88,7 +88,7 @@ def prune_by_errors(
         if 2 * stop - start > len(items):
             return False
         if call["child"] == _ENTERING:
-            returned = call["as_leaf"] = _as_leaf(items[start:stop], pessimism)
+            returned = call["as_leaf"] = _as_leaf(items[start:stop], estimator)
             if fates[node]["is_leaf"]:
                 depth -= 1
                 continue
@@ -138,21 +138,21 @@ def _push(call: Record, node: int, start: int, stop: int, pruning: bool, fates: 
 
 
 @helper
-def _as_leaf(items: Records, pessimism: Pessimism) -> float:
-    by_class = pessimism.by_class
+def _as_leaf(items: Records, estimator: ErrorEstimator) -> float:
+    by_class = estimator.by_class
     for k in range(len(by_class)):
         by_class[k] = 0.0
     for i in range(len(items)):
-        by_class[pessimism.labels[items[i]["row"]]] += items[i]["weight"]
+        by_class[estimator.labels[items[i]["row"]]] += items[i]["weight"]
     whole = largest = 0.0
     for k in range(len(by_class)):
         whole, largest = whole + by_class[k], max(largest, by_class[k])
-    return expected_errors(whole, whole - largest, pessimism.confidence, pessimism.deviate)
+    return expected_errors(whole, whole - largest, estimator.confidence, estimator.deviate)
 
 
 @helper
 def _deal_out(call: Record, tree: Arrays, values: Floats, items: Records, fates: Records) -> None:
-    """Order the call's items by child, with the gaps last, and weigh each child."""
+    """Order the call's items by child, with the missing values last, and weigh each child."""
     node, start, stop = call["node"], call["start"], call["stop"]
     child, end = node + 1, tree.nodes[node]["end"]
     while child < end:
@@ -173,7 +173,7 @@ def _deal_out(call: Record, tree: Arrays, values: Floats, items: Records, fates:
         if fate["weight"] >= fates[call["largest"]]["weight"]:
             call["largest"] = child
         child = tree.nodes[child]["end"]
-    call["gaps"] = place
+    call["missing_start"] = place
     for i in range(stop, 2 * stop - start):
         child = items[i]["child"]
         if child == NONE:
@@ -186,12 +186,12 @@ def _deal_out(call: Record, tree: Arrays, values: Floats, items: Records, fates:
 
 @helper
 def _hand_on(call: Record, fate: Record, share: float, items: Records) -> int:
-    """Copy a child's items, and its share of the gaps, to just past the call's. Returns the end."""
+    """Append a child's items and its share of the missing ones, and return where they end."""
     end = call["stop"]
     for i in range(fate["start"], fate["stop"]):
         items[end] = items[i]
         end += 1
-    for i in range(call["gaps"], call["stop"] if share > 0 else 0):
+    for i in range(call["missing_start"], call["stop"] if share > 0 else 0):
         items[end]["row"], items[end]["weight"] = items[i]["row"], items[i]["weight"] * share
         end += 1
     return int(end)

@@ -43,9 +43,9 @@ def tally_moments(
             into, part = totals[parents[node]], totals[node]
             count, weight, mean, squares = part[CASES], part[WEIGHT], part[MEAN], part[SQUARES]
         if weight > 0:
-            gap, share = mean - into[MEAN], weight / (into[WEIGHT] + weight)
-            into[SQUARES] += squares + gap * into[WEIGHT] * share * gap
-            into[MEAN] += gap * share
+            difference, share = mean - into[MEAN], weight / (into[WEIGHT] + weight)
+            into[SQUARES] += squares + difference * into[WEIGHT] * share * difference
+            into[MEAN] += difference * share
             into[WEIGHT] += weight
             into[CASES] += count
 

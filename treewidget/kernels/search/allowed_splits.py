@@ -16,29 +16,32 @@ _ROUNDING = 1e-14
 
 @helper
 def value_of(part: Floats, sign: float, total: Floats, rules: Floats) -> float:
-    """Of `part` for +1, or of the rest of `total` for -1. NaN if it has too few positives."""
-    whole, n_classes = 0.5 - sign / 2, len(rules) - PRIORS
-    at = SUMS + int(rules[POSITIVE])
-    hits, mass = whole * total[at] + sign * part[at], whole * total[MASS] + sign * part[MASS]
+    """The value of `part` if `sign` is +1, or that of the rest of `total` if it is -1.
+
+    It is NaN if those rows have too few positives, and NaN fails every comparison with a bound.
+    """
+    takes_total = 0.5 - sign / 2  # 1 for the rest, and 0 for the part itself.
+    positive, n_classes = int(rules[POSITIVE]), len(rules) - PRIORS
+    hits = takes_total * total[SUMS + positive] + sign * part[SUMS + positive]
     if not n_classes:
-        return float(rules[CENTRE] + hits / mass)
+        return float(rules[CENTRE] + hits / (takes_total * total[MASS] + sign * part[MASS]))
+    if hits < rules[LEAST_POSITIVE]:
+        return math.nan
     mass = 0.0
     for k in range(n_classes):
-        mass += (whole * total[SUMS + k] + sign * part[SUMS + k]) * rules[PRIORS + k]
-    return (
-        float(hits * rules[PRIORS + at - SUMS] / mass)
-        if hits >= rules[LEAST_POSITIVE]
-        else math.nan
-    )
+        mass += (takes_total * total[SUMS + k] + sign * part[SUMS + k]) * rules[PRIORS + k]
+    return float(hits * rules[PRIORS + positive] / mass)
 
 
 @helper
 def admits(branch: Floats, rules: Floats) -> bool:
+    """Whether one branch keeps within the bounds."""
     return not rules[ACTIVE] or rules[LOW] <= value_of(branch, 1.0, branch, rules) <= rules[HIGH]
 
 
 @helper
 def allows(left: Floats, total: Floats, rules: Floats) -> bool:
+    """Whether both sides of a binary split keep within the bounds, and go the right direction."""
     if not rules[ACTIVE]:
         return True
     first, second = value_of(left, 1.0, total, rules), value_of(left, -1.0, total, rules)

@@ -107,21 +107,23 @@ def sort_by_counting(values: Floats, rows: Ints, labels: Ints, cursors: Ints, re
             low, high = min(low, value), max(high, value)
             if value != np.floor(value) or not high - low < len(cursors) - 1:
                 return False
-    gaps = int(high - low) + 1 if high >= low else 0
-    for slot in range(gaps + 1):
+    missing_slot = int(high - low) + 1 if high >= low else 0
+    for slot in range(missing_slot + 1):
         cursors[slot] = 0
     for i in range(len(rows)):
         value = values[rows[i]]
-        cursors[int(value - low) if value == value else gaps] += 1
+        cursors[int(value - low) if value == value else missing_slot] += 1
     rank = start = 0
-    for slot in range(gaps + 1):  # A cursor holds its value's rank, and its next free position.
+    for slot in range(
+        missing_slot + 1
+    ):  # A cursor holds its value's rank, and its next free position.
         count = cursors[slot]
-        cursors[slot] = (rank if slot < gaps else MISSING_RANK) << RANK_SHIFT | start
+        cursors[slot] = (rank if slot < missing_slot else MISSING_RANK) << RANK_SHIFT | start
         rank += count > 0
         start += count
     for i in range(len(rows)):
         row = rows[i]
-        slot = int(values[row] - low) if values[row] == values[row] else gaps
+        slot = int(values[row] - low) if values[row] == values[row] else missing_slot
         position = cursors[slot] & ROW_MASK
         result[position] = (cursors[slot] - position) | (row << ROW_SHIFT) | labels[row]
         cursors[slot] += 1

@@ -26,7 +26,7 @@ def group_for_medians(
     entries: Ints,
     n_present: int,
     n_levels: int,
-    gaps: int,
+    missing_side: int,
     head: Floats,
     total: Floats,
     floor: float,
@@ -45,7 +45,9 @@ def group_for_medians(
     order_by(work.keys, n_levels, work.order)
     if n_levels <= MAX_SUBSET_LEVELS:
         n = len(entries)
-        return _branch_and_bound(n, n_levels, gaps, head, total, floor, search, medians, groups)
+        return _branch_and_bound(
+            n, n_levels, missing_side, head, total, floor, search, medians, groups
+        )
 
     ordered, filled = medians.entries[: len(entries)], 0
     for rank in range(n_levels + 1):
@@ -60,7 +62,7 @@ def group_for_medians(
     first, last = allowed_positions(
         ordered[:n_present], least - head[CASES], least - beyond, search.target
     )
-    best, position = scan_medians(ordered, n_present, first, last, gaps, floor, medians)
+    best, position = scan_medians(ordered, n_present, first, last, missing_side, floor, medians)
     if position == NONE:
         return NOT_FOUND
     for rank in range(n_levels):
@@ -72,7 +74,7 @@ def group_for_medians(
 def _sort_within_levels(
     entries: Ints, n_present: int, n_levels: int, medians: Medians, cursors: Ints
 ) -> None:
-    """List each level's places in order, with running sums. The gaps are the last level."""
+    """List each level's places in order, with running sums. Missing values come last."""
     starts, level_at, level = medians.level_starts, medians.entries, NONE
     starts[n_levels], starts[n_levels + 1] = n_present, len(entries)
     for i in range(len(entries)):
@@ -131,7 +133,7 @@ def _subset_error(subset: int, n: int, medians: Medians) -> float:
 def _branch_and_bound(
     n: int,
     n_levels: int,
-    gaps: int,
+    missing_side: int,
     head: Floats,
     total: Floats,
     floor: float,
@@ -141,21 +143,21 @@ def _branch_and_bound(
 ) -> float:
     """Try every subset, but leave a partial one once the levels' own errors already rule it out."""
     work, errors = search.work, medians.errors  # Columns: left, right, the levels still to place.
-    gap_bit, every = 1 << n_levels, (1 << n_levels) - 1
+    missing_bit, every = 1 << n_levels, (1 << n_levels) - 1
     for i in range(1, n_levels // 2 + 1, 2):  # The extremes first, from both ends, decide most.
         work.order[i], work.order[n_levels - i] = work.order[n_levels - i], work.order[i]
     errors[n_levels, 2] = 0.0
     for depth in range(n_levels - 1, -1, -1):
         errors[depth, 2] = errors[depth + 1, 2] + _subset_error(1 << work.order[depth], n, medians)
     errors[0, 0] = errors[0, 1] = 0.0
-    if gaps != ASIDE:
-        errors[0, gaps] = _subset_error(gap_bit, n, medians)
-    whole = _subset_error(every if gaps == ASIDE else every | gap_bit, n, medians)
+    if missing_side != ASIDE:
+        errors[0, missing_side] = _subset_error(missing_bit, n, medians)
+    whole = _subset_error(every if missing_side == ASIDE else every | missing_bit, n, medians)
 
     best, best_right, placed, right, depth, side = NOT_FOUND, 0, 0, 0, 0, 0
     while depth >= 0:
         bit = 1 << work.order[depth]
-        if side > 1 or (side == 1 and depth == 0 and gaps == ASIDE):
+        if side > 1 or (side == 1 and depth == 0 and missing_side == ASIDE):
             placed &= ~bit
             right &= ~bit
             depth -= 1
@@ -163,7 +165,7 @@ def _branch_and_bound(
             continue
         placed |= bit
         right = right | bit if side else right & ~bit
-        subset = (right if side else placed & ~right) | (gap_bit if gaps == side else 0)
+        subset = (right if side else placed & ~right) | (missing_bit if missing_side == side else 0)
         errors[depth + 1, side] = _subset_error(subset, n, medians)
         errors[depth + 1, 1 - side] = errors[depth, 1 - side]
         least = errors[depth + 1, 0] + errors[depth + 1, 1] + errors[depth + 1, 2]

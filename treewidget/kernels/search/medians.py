@@ -31,22 +31,26 @@ def place_rows(rows: Ints, whole: float, target: Target, medians: Medians) -> tu
 
 
 @helper
-def fill_median_goodness(entries: Ints, n_present: int, gaps: int, medians: Medians) -> None:
+def fill_median_goodness(
+    entries: Ints, n_present: int, missing_side: int, medians: Medians
+) -> None:
     """Set `medians.goodness` at each position."""
     for position in range(n_present + 1):
         medians.goodness[position] = 0.0
-    _add_savings(entries, n_present, gaps, LEFT, medians)
-    _add_savings(entries, n_present, gaps, RIGHT, medians)
-    # With the gaps aside, the node's median is not quite that of the rest.
-    base, mass = medians.goodness[0] if gaps == ASIDE else 0.0, 0.0
-    for i in range(n_present if gaps == ASIDE else len(entries)):
+    _add_savings(entries, n_present, missing_side, LEFT, medians)
+    _add_savings(entries, n_present, missing_side, RIGHT, medians)
+    # With the missing values aside, the node's median is not quite that of the rest.
+    base, mass = medians.goodness[0] if missing_side == ASIDE else 0.0, 0.0
+    for i in range(n_present if missing_side == ASIDE else len(entries)):
         mass += medians.masses[medians.place_of_row[row_of(entries[i])]]
     for position in range(n_present + 1):
         medians.goodness[position] = max(medians.goodness[position] - base, 0.0) / mass
 
 
 @helper
-def _add_savings(entries: Ints, n_present: int, gaps: int, side: int, medians: Medians) -> None:
+def _add_savings(
+    entries: Ints, n_present: int, missing_side: int, side: int, medians: Medians
+) -> None:
     """At each position, add the error that one side saves by its own median over the node's."""
     responses, masses, links, n = medians.responses, medians.masses, medians.links, len(entries)
     pivot = 0  # The place of the node's median. The list is a ring, closed by the place `n`.
@@ -55,9 +59,9 @@ def _add_savings(entries: Ints, n_present: int, gaps: int, side: int, medians: M
         pivot += responses[place] < 0
     links[0, _BEFORE], links[n, _BEFORE], links[n, _AFTER] = n, n - 1, 0
 
-    # A side starts with the gaps if they are its own. Rows that leave the list in the reverse of
-    # their joining keep the links that put them back, so no row needs a search.
-    n_first = n - n_present if gaps == side else 0
+    # A side starts with the missing values if they are its own. Rows that leave the list in the
+    # reverse of their joining keep the links that put them back, so no row needs a search.
+    n_first = n - n_present if missing_side == side else 0
     joining = medians.joining
     for turn in range(n - 1, -1, -1):
         i = turn - n_first if turn >= n_first else n_present + turn
@@ -90,9 +94,15 @@ def _add_savings(entries: Ints, n_present: int, gaps: int, side: int, medians: M
 
 @helper
 def scan_medians(
-    entries: Ints, n_present: int, first: int, last: int, gaps: int, floor: float, medians: Medians
+    entries: Ints,
+    n_present: int,
+    first: int,
+    last: int,
+    missing_side: int,
+    floor: float,
+    medians: Medians,
 ) -> tuple[float, int]:
-    fill_median_goodness(entries, n_present, gaps, medians)
+    fill_median_goodness(entries, n_present, missing_side, medians)
     best, position = 0.0, NONE
     for i in range(first, last + 1):
         if medians.goodness[i] > floor and rank_of(entries[i - 1]) != rank_of(entries[i]):

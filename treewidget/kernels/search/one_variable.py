@@ -15,8 +15,8 @@ from ..records import (
     LEFT,
     MASS,
     NONE,
-    OF_GAPS,
     OF_LEFT,
+    OF_MISSING,
     OF_NODE,
     OF_NOTHING,
     OF_PRESENT,
@@ -25,6 +25,7 @@ from ..records import (
     SUMS,
     SURROGATE,
     TIE,
+    Bytes,
     Floats,
     Ints,
     Medians,
@@ -83,78 +84,74 @@ def search_variable(
     multiclass: bool | None,
     medians: Medians | None,
 ) -> Found:
-    """The best split whose goodness is above `floor`, at the position `only` if there is one."""
+    """The best split whose goodness is above `floor`, at the position `only` if there is one.
+
+    Where the rows with missing values are set aside, the scans see the present rows alone, and a
+    split's goodness is `missing_gain + present_share * score`.
+    """
     if is_constant(entries):
         return 0.0, NONE, NONE
-    target, limits, work = search
-    total, lacking, nothing = work.totals[OF_NODE], work.totals[OF_GAPS], work.totals[OF_NOTHING]
+    target, _, work = search
+    total, of_missing = work.totals[OF_NODE], work.totals[OF_MISSING]
     work.rules[CENTRE], work.rules[DIRECTION] = centre, 0.0
     n_present = count_present(entries)
-    present, groups = entries[:n_present], work.groups[column["first_slot"] :]
-    grouped = column["nominal"] and only == NONE
+    groups, is_grouped = work.groups[column["first_slot"] :], column["nominal"] and only == NONE
 
-    policy, alone = _weigh_gaps(entries, n_present, centre, search, medians)
-    bonus, share = 0.0, 1.0  # What the gaps gain as a branch, and the share of the other rows.
+    # `presence_gain` is the goodness of splitting the missing values from the present ones.
+    policy, presence_gain = _weigh_missing(entries, n_present, centre, search, medians)
+    missing_gain, present_share = 0.0, 1.0
     if policy != SIDE and n_present < len(entries):
-        bonus, share = max(alone, 0.0), 1 - lacking[MASS] / total[MASS]
-        combine(total, -1.0, lacking, work.totals[OF_PRESENT])
+        missing_gain, present_share = max(presence_gain, 0.0), 1 - of_missing[MASS] / total[MASS]
+        combine(total, -1.0, of_missing, work.totals[OF_PRESENT])
         total = work.totals[OF_PRESENT]
 
-    n_levels, earned, most = 0, 1.0, np.inf
-    if grouped:
-        judged = present if policy == SURROGATE else entries
-        n_judged, earned = _tabulate_levels(judged, column["many_levels"], centre, target, work)
+    n_levels, level_penalty, upper_bound = 0, 1.0, np.inf
+    if is_grouped:
+        judged = entries[:n_present] if policy == SURROGATE else entries
+        n_judged, level_penalty = _tabulate_levels(
+            judged, column["many_levels"], centre, target, work
+        )
         n_levels = n_judged - (len(judged) > n_present)
         if medians is None:
-            most = most_goodness(n_judged if policy == SIDE else n_levels, total, target, work)
+            upper_bound = most_goodness(
+                n_judged if policy == SIDE else n_levels, total, target, work
+            )
 
     best, position, missing, work.rules[DIRECTION] = 0.0, NONE, NONE, column["direction"]
-    for gaps in range(LEFT if policy == SIDE else ASIDE, ASIDE if policy == SIDE else ASIDE + 1):
-        if earned * (bonus + share * most) <= floor:
+    # The missing values are tried on the left and on the right, or else they are set aside.
+    for side in range(LEFT if policy == SIDE else ASIDE, ASIDE if policy == SIDE else ASIDE + 1):
+        if level_penalty * (missing_gain + present_share * upper_bound) <= floor:
             break
-        head = lacking if gaps == LEFT else nothing
-        bar = max((floor - bonus) / share, NOT_FOUND / 2)
+        to_beat = max((floor - missing_gain) / present_share, NOT_FOUND / 2)
         if position != NONE:  # Let a tie through, in case its cutoff is lower.
-            bar = max(bar, best * (1 + TIE if grouped else 1 - TIE))
-        score, found = NOT_FOUND, NONE
-        if not grouped:
-            tail = lacking[CASES] if gaps == RIGHT else 0.0
-            first, last = allowed_positions(
-                present, limits.min_leaf - head[CASES], limits.min_leaf - tail, target
+            to_beat = max(to_beat, best * (1 + TIE if is_grouped else 1 - TIE))
+        if is_grouped:
+            score = _best_grouping(
+                entries,
+                n_present,
+                n_levels,
+                side,
+                total,
+                to_beat,
+                groups,
+                search,
+                multiclass,
+                medians,
             )
-            if only != NONE:
-                first, last = max(first, only), min(last, only)
-            if first > last:
-                continue
-            if medians is not None:
-                score, found = scan_medians(entries, n_present, first, last, gaps, bar, medians)
-            elif multiclass is not None:
-                score, found = scan_classes(
-                    present, first, last, head, total, bar, target, work.totals, work.rules
-                )
-            else:
-                score, found = scan_one_sum(
-                    present, first, last, head, total, centre, bar, target, work.totals, work.rules
-                )
-        else:
-            if medians is not None:
-                score = group_for_medians(
-                    entries, n_present, n_levels, gaps, head, total, bar, search, medians, groups
-                )
-            elif multiclass is not None:
-                score = group_for_classes(n_levels, head, total, bar, search, groups)
-            else:
-                score = cut_by_rate(n_levels, len(total) - 1, head, total, bar, search, groups)
             found = 0 if score > NOT_FOUND else NONE
-        score = bonus + share * score
-        if found != NONE and (
-            position == NONE or grouped or found < position or score > best * (1 + TIE)
-        ):
-            best, position, missing = score, found, NONE if policy == SURROGATE else gaps
+        else:
+            score, found = _best_cutoff(
+                entries, n_present, only, side, total, centre, to_beat, search, multiclass, medians
+            )
+        score = missing_gain + present_share * score
+        is_better = position == NONE or is_grouped or found < position or score > best * (1 + TIE)
+        if found != NONE and is_better:
+            best, position, missing = score, found, NONE if policy == SURROGATE else side
 
-    best *= earned  # Whether a value is there is no matter of many levels.
-    if alone > floor and (position == NONE or alone > best * (1 + TIE)):
-        best, position, missing = alone, n_present, RIGHT
+    # The penalty for many levels does not apply to splitting missing from present values.
+    best *= level_penalty
+    if presence_gain > floor and (position == NONE or presence_gain > best * (1 + TIE)):
+        best, position, missing = presence_gain, n_present, RIGHT
     if position == NONE or not column["nominal"]:
         return best, position, missing
 
@@ -169,25 +166,102 @@ def search_variable(
 
 
 @helper
-def _weigh_gaps(
+def _best_cutoff(
+    entries: Ints,
+    n_present: int,
+    only: int,
+    missing_side: int,
+    total: Floats,
+    centre: float,
+    to_beat: float,
+    search: Search,
+    multiclass: bool | None,
+    medians: Medians | None,
+) -> tuple[float, int]:
+    """Its score and its position, which is NONE if no allowed cutoff scores above `to_beat`."""
+    target, limits, work = search
+    present, head = (
+        entries[:n_present],
+        work.totals[OF_MISSING if missing_side == LEFT else OF_NOTHING],
+    )
+    n_on_right = work.totals[OF_MISSING, CASES] if missing_side == RIGHT else 0.0
+    first, last = allowed_positions(
+        present, limits.min_leaf - head[CASES], limits.min_leaf - n_on_right, target
+    )
+    if only != NONE:
+        first, last = max(first, only), min(last, only)
+    if first > last:
+        return NOT_FOUND, NONE
+    if medians is not None:
+        score, position = scan_medians(
+            entries, n_present, first, last, missing_side, to_beat, medians
+        )
+    elif multiclass is not None:
+        score, position = scan_classes(
+            present, first, last, head, total, to_beat, target, work.totals, work.rules
+        )
+    else:
+        score, position = scan_one_sum(
+            present, first, last, head, total, centre, to_beat, target, work.totals, work.rules
+        )
+    return score, position
+
+
+@helper
+def _best_grouping(
+    entries: Ints,
+    n_present: int,
+    n_levels: int,
+    missing_side: int,
+    total: Floats,
+    to_beat: float,
+    groups: Bytes,
+    search: Search,
+    multiclass: bool | None,
+    medians: Medians | None,
+) -> float:
+    """Its score, or NOT_FOUND. Each level's branch is left in `groups`."""
+    head = search.work.totals[OF_MISSING if missing_side == LEFT else OF_NOTHING]
+    if medians is not None:
+        score = group_for_medians(
+            entries,
+            n_present,
+            n_levels,
+            missing_side,
+            head,
+            total,
+            to_beat,
+            search,
+            medians,
+            groups,
+        )
+    elif multiclass is not None:
+        score = group_for_classes(n_levels, head, total, to_beat, search, groups)
+    else:
+        score = cut_by_rate(n_levels, len(total) - 1, head, total, to_beat, search, groups)
+    return score
+
+
+@helper
+def _weigh_missing(
     entries: Ints, n_present: int, centre: float, search: Search, medians: Medians | None
 ) -> tuple[int, float]:
-    """Sum the rows with gaps. Returns the policy for them, and their goodness against the rest."""
+    """Sum the missing rows. Returns the policy for them, and their goodness against the rest."""
     if n_present == len(entries):
         return SURROGATE, NOT_FOUND
     target, limits, work = search
-    total, lacking = work.totals[OF_NODE], work.totals[OF_GAPS]
-    sum_run(entries, n_present, centre, target, lacking, True)
+    total, of_missing = work.totals[OF_NODE], work.totals[OF_MISSING]
+    sum_run(entries, n_present, centre, target, of_missing, True)
     policy = min(limits.missing, SURROGATE)  # Fractional cases are set aside just the same.
-    may_be_leaf = lacking[CASES] >= limits.min_leaf and allows(lacking, total, work.rules)
+    may_be_leaf = of_missing[CASES] >= limits.min_leaf and allows(of_missing, total, work.rules)
     if policy == SURROGATE or not may_be_leaf:
         return SIDE if policy == BRANCH else policy, NOT_FOUND
-    if total[CASES] - lacking[CASES] < limits.min_leaf:
+    if total[CASES] - of_missing[CASES] < limits.min_leaf:
         return policy, NOT_FOUND
     if medians is not None:
         fill_median_goodness(entries, n_present, RIGHT, medians)
         return policy, float(medians.goodness[n_present])
-    return policy, goodness(lacking, total, target.criterion, target.costs)
+    return policy, goodness(of_missing, total, target.criterion, target.costs)
 
 
 @helper
@@ -198,16 +272,16 @@ def _tabulate_levels(
     n_levels = tabulate(entries, centre, target, work, not are_many)
     if not are_many:
         return n_levels, 1.0
-    earned = share_beyond_chance(entries, n_levels, centre, target, work)
+    level_penalty = share_beyond_chance(entries, n_levels, centre, target, work)
     if target.weighted:
         tabulate(entries, centre, target, work, True)
-    return n_levels, earned
+    return n_levels, level_penalty
 
 
 @kernel
 def fill_goodness(
     entries: Ints,
-    gaps: int,
+    missing_side: int,
     centre: float,
     target: Target,
     totals: Floats,
@@ -216,20 +290,20 @@ def fill_goodness(
 ) -> None:
     """Set the goodness at each position between two values, and at both ends, with no limits."""
     n_present = count_present(entries)
-    total, lacking, left = totals[OF_PRESENT], totals[OF_GAPS], totals[OF_LEFT]
-    sum_run(entries, n_present, centre, target, lacking, True)
-    combine(totals[OF_NODE], -1.0 if gaps == ASIDE else 0.0, lacking, total)
+    total, of_missing, left = totals[OF_PRESENT], totals[OF_MISSING], totals[OF_LEFT]
+    sum_run(entries, n_present, centre, target, of_missing, True)
+    combine(totals[OF_NODE], -1.0 if missing_side == ASIDE else 0.0, of_missing, total)
     share = total[MASS] / totals[OF_NODE, MASS]
     if medians is not None:
-        fill_median_goodness(entries, n_present, gaps, medians)
+        fill_median_goodness(entries, n_present, missing_side, medians)
         for position in range(n_present + 1):
             scores[position] = share * medians.goodness[position]
         return
-    combine(totals[OF_NOTHING], 1.0 if gaps == LEFT else 0.0, lacking, left)
+    combine(totals[OF_NOTHING], 1.0 if missing_side == LEFT else 0.0, of_missing, left)
     position = 0
     while True:
         scores[position] = share * goodness(left, total, target.criterion, target.costs)
         if position == n_present:
             return
-        position = sum_run(entries, position, centre, target, lacking, True)
-        combine(left, 1.0, lacking, left)
+        position = sum_run(entries, position, centre, target, of_missing, True)
+        combine(left, 1.0, of_missing, left)

@@ -25,7 +25,7 @@ from ..records import (
 )
 from .entries import case_of, count_present, is_constant, rank_of, row_of
 
-STAND_IN = np.dtype(
+SURROGATE_TEST = np.dtype(
     [
         ("agreement", "f8"),
         ("credit", "f8"),
@@ -39,13 +39,13 @@ _MIN_SIDE = 2.0  # As in rpart, one case alone does not make a surrogate.
 _DECIDED, _RUN, _SIGN = range(3)
 
 
-class StandIns(NamedTuple):
+class Surrogates(NamedTuple):
     best: Records  # With one spare place for the candidate.
     weights: Floats  # Three rows, by mark.
 
 
-def new_stand_ins() -> StandIns:
-    return StandIns(np.zeros(MAX_SURROGATES + 1, STAND_IN), np.zeros((3, UNDECIDED + 1)))
+def new_surrogates() -> Surrogates:
+    return Surrogates(np.zeros(MAX_SURROGATES + 1, SURROGATE_TEST), np.zeros((3, UNDECIDED + 1)))
 
 
 @kernel
@@ -58,16 +58,16 @@ def add_surrogates(
     output: Output,
     grower: Grower,
     search: Search,
-    stand_ins: StandIns,
+    surrogates: Surrogates,
 ) -> int:
     """Write the surrogates of the marked split, and let them mark the rows that it left."""
     columns, marks, groups = grower.columns, grower.marks, search.work.groups
     n_found = find_surrogates(
-        lists, start, stop, variable, n_branches, marks, columns, search.target, groups, stand_ins
+        lists, start, stop, variable, n_branches, marks, columns, search.target, groups, surrogates
     )
-    undecided = stand_ins.weights[_DECIDED, UNDECIDED] > 0
+    undecided = surrogates.weights[_DECIDED, UNDECIDED] > 0
     for place in range(n_found):
-        found = stand_ins.best[place]
+        found = surrogates.best[place]
         other = found["variable"]
         entries, first_step = lists[other, start:stop], output.counts[N_STEPS]
         search.work.cuts[0] = found["position"]
@@ -107,10 +107,10 @@ def find_surrogates(
     columns: Records,
     target: Target,
     groups: Bytes,
-    stand_ins: StandIns,
+    surrogates: Surrogates,
 ) -> int:
     """Rank those that beat the majority rule, and return their number."""
-    best, decided = stand_ins.best, stand_ins.weights[_DECIDED]
+    best, decided = surrogates.best, surrogates.weights[_DECIDED]
     heaviest = weigh_branches(lists[len(columns), start:stop], marks, n_branches, target, decided)
     majority, whole = decided[heaviest], 0.0
     for branch in range(n_branches):
@@ -125,7 +125,7 @@ def find_surrogates(
         found = best[MAX_SURROGATES]
         if columns[other]["nominal"]:
             agreed = _match_levels(
-                entries, columns[other], n_branches, heaviest, marks, target, groups, stand_ins
+                entries, columns[other], n_branches, heaviest, marks, target, groups, surrogates
             )
         else:
             agreed = 0.0
@@ -133,7 +133,7 @@ def find_surrogates(
                 for high in range(low + 1, n_branches):
                     bar = max(floor, agreed * (1 + TIE))
                     agreed = max(
-                        agreed, _match_cutoff(entries, low, high, bar, marks, target, stand_ins)
+                        agreed, _match_cutoff(entries, low, high, bar, marks, target, surrogates)
                     )
         if agreed > floor:
             found["variable"], found["agreement"] = other, agreed / whole
@@ -155,11 +155,11 @@ def _match_cutoff(
     floor: float,
     marks: Bytes,
     target: Target,
-    stand_ins: StandIns,
+    surrogates: Surrogates,
 ) -> float:
     """The greatest weight above `floor` that a cutoff between two branches gets right, or 0."""
-    found, signs = stand_ins.best[MAX_SURROGATES], stand_ins.weights[_SIGN]
-    of_low, of_high = stand_ins.weights[_DECIDED, low], stand_ins.weights[_DECIDED, high]
+    found, signs = surrogates.best[MAX_SURROGATES], surrogates.weights[_SIGN]
+    of_low, of_high = surrogates.weights[_DECIDED, low], surrogates.weights[_DECIDED, high]
     n_present = count_present(entries)
     for i in range(n_present, len(entries)):
         mark, weight = marks[row_of(entries[i])], case_of(entries[i], target)["weight"]
@@ -201,10 +201,10 @@ def _match_levels(
     marks: Bytes,
     target: Target,
     groups: Bytes,
-    stand_ins: StandIns,
+    surrogates: Surrogates,
 ) -> float:
     """Send each level the way that most of it goes, and return the weight that this gets right."""
-    run = stand_ins.weights[_RUN]
+    run = surrogates.weights[_RUN]
     agreed, start, n_present = 0.0, 0, count_present(entries)
     while start < n_present:
         stop, cases = start, 0.0
@@ -226,5 +226,5 @@ def _match_levels(
             agreed += run[chosen]
         groups[column["first_slot"] + rank_of(entries[start])] = chosen if cases else UNDECIDED
         start = stop
-    stand_ins.best[MAX_SURROGATES]["position"] = NONE
+    surrogates.best[MAX_SURROGATES]["position"] = NONE
     return agreed
