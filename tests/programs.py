@@ -9,20 +9,32 @@ from pathlib import Path
 import pytest
 
 
-def _succeeds(*command):
+def _succeeds(*command, cwd=None):
     try:
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=300)
+        done = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=300, cwd=cwd
+        )
     except (OSError, subprocess.TimeoutExpired):
         return False
     return done.returncode == 0
 
 
-def install_system_package(name):
-    if not shutil.which("apt-get"):
-        return False
+def _apt(*arguments):
     as_root = [] if os.geteuid() == 0 else ["sudo", "--non-interactive"]
-    apt = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get"]
-    return _succeeds(*apt, "update") and _succeeds(*apt, "install", "--yes", name)
+    return _succeeds(*as_root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", *arguments)
+
+
+def install_system_package(name):
+    return bool(shutil.which("apt-get")) and _apt("update") and _apt("install", "--yes", name)
+
+
+def unpack_system_package(name, folder):
+    """For a package whose data alone is needed."""
+    download = "apt-get", "download", name
+    if shutil.which("apt-get") and not _succeeds(*download, cwd=folder) and _apt("update"):
+        _succeeds(*download, cwd=folder)
+    for package in Path(folder).glob("*.deb"):
+        _succeeds("dpkg-deb", "--extract", package, folder)
 
 
 def unavailable(reason):

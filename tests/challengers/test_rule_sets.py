@@ -8,7 +8,8 @@ import pytest
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from tests.mixed import mixed_explorer, mixed_table
-from tests.tables import credit, real, shared
+from tests.tables import credit, real
+from tests.weka import weka_table
 from treewidget import DataError, OptionError, RuleSetClassifier, TreeExplorer
 
 METHODS = ["unordered", "c45", "pvm", "rise"]
@@ -96,7 +97,7 @@ def test_rise_generalises_and_knows_its_limits():
 def test_errors_are_near_jrips(method):
     errors = []
     for name in ("iris", "vote", "diabetes"):
-        frame, folds = shared(name), StratifiedKFold(10, shuffle=True, random_state=0)
+        frame, folds = weka_table(name), StratifiedKFold(10, shuffle=True, random_state=0)
         x, y = frame.iloc[:, :-1], frame.iloc[:, -1]
         errors.append(1 - cross_val_score(RuleSetClassifier(method), x, y, cv=folds).mean())
     assert np.mean(errors) < np.mean([7 / 150, 20 / 435, 184 / 768]) + 0.015

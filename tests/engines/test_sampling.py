@@ -134,7 +134,11 @@ def test_a_click_shows_estimates_until_the_engine_has_counted(opened):
     assert explorer.view["estimated"] and not heard
     ask(explorer, "count")
     exact = explorer.view["cards"][1]["train"]["cases"]
-    assert exact == len(collected(explorer.rows(1))) == pytest.approx(guess, rel=0.4)
+    assert exact == len(collected(explorer.rows(1)))
+    # The estimate is what the node's sampled rows stand for, and has their standard error.
+    study, n_all = explorer._state.study, explorer.nodes()["n_train"][0]
+    assert guess == round(study.node(explorer._state.model, 1).train.weights.sum())
+    assert abs(guess - exact) < 1.5 * np.sqrt(exact * (n_all - exact) / len(study.data.train))
     assert exact != guess
     assert (explorer.view["estimated"], explorer.view["revision"]) == (False, revision)
     assert heard == [explorer.tree]

@@ -1,6 +1,7 @@
 """Seeded runs of random edits, with what must hold after each."""
 
-import contextlib
+import re
+from collections import Counter
 
 import duckdb
 import numpy as np
@@ -16,6 +17,7 @@ SETTINGS = [
     {"missing": "branch", "weights": "w", "frequency": "f"},
     {"method": "oblique", "monotone": {"smooth": 1}},
 ]
+GOOD_REASONS = "locked|monotone|No split|no split|cannot be split"
 
 
 def random_edit(explorer, random):
@@ -36,7 +38,12 @@ def random_edit(explorer, random):
         lambda: explorer.select_subtree(pick(sizes.tolist())),
         lambda: explorer.configure(**pick([{"max_depth": 3}, {"random_state": 1}, {"cv": 3}])),
     ]
-    pick(edits)()
+    number = random.integers(len(edits))
+    try:
+        edits[number]()
+    except OptionError as error:
+        assert re.search(GOOD_REASONS, str(error)), error
+    return number
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -46,12 +53,13 @@ def test_any_run_of_edits_keeps_one_answer_and_can_be_undone(seed, tmp_path):
     options = options | {"features": PREDICTORS, "positive": "c1" if n_classes else None}
     explorer = TreeExplorer(frame, "y", **options)
     trees, at = [explorer.tree], 0
+    n_changes = Counter()  # By kind of edit.
     explorer.on_change(lambda tree: heard.append(tree))
     for _ in range(25):
         heard, step = [], random.choice(["edit", "undo", "redo"], p=[0.7, 0.2, 0.1])
         if step == "edit":
-            with contextlib.suppress(OptionError):
-                random_edit(explorer, random)
+            number = random_edit(explorer, random)
+            n_changes[number] += bool(heard)
             if heard:
                 trees[at + 1 :], at = heard, at + 1
         elif getattr(explorer, step)():
@@ -66,6 +74,7 @@ def test_any_run_of_edits_keeps_one_answer_and_can_be_undone(seed, tmp_path):
         assert np.allclose(below, nodes.loc[below.index, ["n_train", "n_test"]])
         scored = tree.score(duckdb.from_df(frame)).df()
         assert np.array_equal(scored["node"], tree.apply(scored))
+    assert n_changes.total() >= 8 and len(+n_changes) >= 4
     twin = TreeExplorer(frame, "y", **options)
     exec(explorer.script(), {"explorer": twin})
     assert twin.tree == explorer.tree

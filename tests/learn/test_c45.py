@@ -4,7 +4,8 @@ import pytest
 from scipy.stats import entropy
 from sklearn.datasets import load_iris
 
-from tests.tables import PREDICTORS, UNPRUNED, credit, random_table, shared
+from tests.tables import PREDICTORS, UNPRUNED, credit, random_table
+from tests.weka import weka_table
 from treewidget import OptionError, TreeExplorer
 from treewidget.kernels.pruning.error_based import expected_errors
 
@@ -27,7 +28,7 @@ def summary(frame):
 
 @pytest.mark.parametrize("name", J48)
 def test_same_trees_as_j48(name):
-    assert summary(shared(name)) == J48[name]
+    assert summary(weka_table(name)) == J48[name]
 
 
 def test_iris_from_scikit_learn():

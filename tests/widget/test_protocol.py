@@ -1,6 +1,7 @@
 import gc
 import json
 import runpy
+import typing
 import weakref
 from pathlib import Path
 from xml.etree import ElementTree
@@ -11,6 +12,7 @@ import pytest
 
 from tests.tables import UNPRUNED, credit, random_table, tiny
 from treewidget import TreeExplorer, TreeWidgetError
+from treewidget.widget.protocol import Queries
 
 ROOT = Path(__file__).parents[2]
 FIRST_PAGE = {"page": 0, "sort": None, "descending": False}
@@ -28,6 +30,42 @@ def ask(explorer, name, /, revision=None, **arguments):
     )
     (reply,) = replies
     return reply
+
+
+def assert_has_type(value, hint):
+    """The browser's types are written from these hints, so it trusts them."""
+    origin, parts = typing.get_origin(hint), typing.get_args(hint)
+    if value is None:  # NaN is sent as null.
+        assert hint in (float, typing.Any) or type(None) in parts, hint
+    elif typing.is_typeddict(hint):
+        fields = typing.get_type_hints(hint)
+        assert value.keys() == fields.keys(), hint
+        for name, field in fields.items():
+            assert_has_type(value[name], field)
+    elif origin in (list, dict):
+        assert isinstance(value, origin), hint
+        for each in value.values() if origin is dict else value:
+            assert_has_type(each, parts[-1])
+    elif origin is typing.Literal:
+        assert value in parts
+    elif len(parts) == 2 and parts[1] is type(None):
+        assert_has_type(value, parts[0])
+    elif hint in (str, int, bool, float):
+        assert isinstance(value, int | float if hint is float else hint), hint
+
+
+def assert_agrees_with_python(explorer, name, arguments, result):
+    if name in ("lift", "rules"):
+        leaves = set(explorer.rules()["node"])
+        assert result["n_rows"] == len(leaves) and {row[0] for row in result["rows"]} <= leaves
+    elif name == "scored":
+        assert result["n_rows"] == len(explorer.rows(arguments["node"]))
+    elif name == "performance":
+        shown = [row[1] for row in result["metrics"]["rows"]]
+        assert shown == pytest.approx(explorer.metrics()["train"].tolist())
+    elif name == "preview":
+        cases = explorer.nodes().set_index("node")["n_train"][arguments["node"]]
+        assert sum(card["train"]["cases"] for card in result["children"]) == pytest.approx(cases)
 
 
 def test_a_split_that_is_locked_from_another_kind_of_tree_can_be_searched():
@@ -113,7 +151,10 @@ def test_every_panel_has_an_answer_for_every_kind_of_node_and_variable(n_classes
                 around = {"around": found["plot"]["cutoffs"][0], "zoom": 2}
                 requests.append(("variable", subject | around | {"variables": ranked["variables"]}))
     for name, arguments in requests:
-        assert "result" in ask(explorer, name, **arguments), (name, arguments, explorer.last_error)
+        reply = ask(explorer, name, **arguments)
+        assert "result" in reply, (name, arguments, explorer.last_error)
+        assert_has_type(reply["result"], typing.get_type_hints(getattr(Queries, name))["return"])
+        assert_agrees_with_python(explorer, name, arguments, reply["result"])
 
 
 def test_the_offered_draft_makes_the_listed_split():
