@@ -54,8 +54,7 @@ class Ensemble(Predictor):
 
 
 def usual_n_tried(problem: Problem) -> int:
-    n_variables = len(problem.lists)
-    return max(math.isqrt(n_variables) if problem.objective.n_classes else n_variables // 2, 1)
+    return max(problem.objective.n_tried(len(problem.lists)), 1)
 
 
 def bag(problem: Problem, recipe: Recipe, n_members: int, oob: bool, job: Job) -> Ensemble:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..kernels.records import Floats, Ints
+from .outcome import Outcome
 from .variables import Variable
 
 _ROWS_LOOKED_AT = 1000
@@ -13,26 +14,16 @@ _NEXT_TO_NOTHING = 0.02
 
 
 def doubts(
-    variables: Sequence[Variable], values: Floats, responses: Floats, rows: Ints, has_classes: bool
+    variables: Sequence[Variable], values: Floats, responses: Floats, rows: Ints, outcome: Outcome
 ) -> Iterator[str]:
     if len(rows) < _MIN_ROWS:
         return
     rows = np.random.default_rng(0).permutation(rows[:: len(rows) // _ROWS_LOOKED_AT + 1])
-    seen = responses[rows]
-    if not has_classes:  # Ranks, so that one far value cannot hide or fake a leak.
-        seen = np.searchsorted(np.sort(seen), seen).astype(np.float64)
-
-    def roughness(ordered: Floats) -> Floats:
-        steps = np.diff(ordered, axis=-1)
-        return np.asarray(
-            np.count_nonzero(steps, axis=-1) if has_classes else (steps**2).sum(axis=-1)
-        )
-
     # In order of a column that gives the target away, neighbours have the same target.
-    by_chance, needed = roughness(seen), len(np.unique(seen)) - 1 if has_classes else 0
-    smooth = roughness(seen[np.argsort(values[:, rows], axis=1)]) - needed < _NEXT_TO_NOTHING * (
-        by_chance - 3 * needed
-    )
+    orders = np.vstack([np.arange(len(rows)), np.argsort(values[:, rows], axis=1)])
+    roughness, least = outcome.roughness(responses[rows], orders)
+    by_chance, by_column = roughness[0], roughness[1:]
+    smooth = by_column - least < _NEXT_TO_NOTHING * (by_chance - 3 * least)
     for variable, leaks in zip(variables, smooth, strict=True):
         if leaks:
             yield f"{variable.name!r} all but gives the target away, so it may be a leak."

@@ -12,9 +12,8 @@ from ..parallel import Job
 from .dataset import DataOptions
 from .encoding import Unseen
 from .expecting import Findings, refuse_unread
-from .outcome import respellings
 from .text import kind_of_text
-from .variables import Variable, in_order, read_variable
+from .variables import Variable, in_order, read_variable, respellings
 
 MAX_PREDICTORS = 50_000
 MAX_LEVELS = 250_000

@@ -19,7 +19,7 @@ from .expecting import Findings, refuse_unread
 from .frames import as_frame
 from .grouping import find_identifiers, identifier_safeguard, set_aside
 from .notation import Notation
-from .outcome import read_outcome
+from .outcome import ReadsTarget
 from .predictors import read_predictors
 from .roles import predictor_names, roles_of, with_column_groups_listed
 from .sampling import Sample
@@ -30,7 +30,7 @@ from .variables import MOST_CODES, Variable, kind_of, read_variable
 def read_dataset(
     frame: pd.DataFrame,
     options: DataOptions,
-    has_classes: bool | None,
+    reader: ReadsTarget,
     known: Mapping[Hashable, Variable],
     job: Job,
     expansions: Floats | None = None,
@@ -41,9 +41,9 @@ def read_dataset(
     options = with_column_groups_listed(frame.columns, options)
     roles = roles_of(frame, options)
 
-    refuse_unread(tables[1:] if has_classes else tables, options.target)
+    refuse_unread(tables[1:] if reader.takes_any_text else tables, options.target)
     target = _stacked(tables, options.target, "target")
-    outcome, responses = read_outcome(target, has_classes, options.positive, notices)
+    outcome, responses = reader.read(target, options.positive, notices)
     everything = _usable_rows(tables, options, responses, notices)
     labels = outcome.positions(responses)
     standing_for = everything.cases
@@ -81,7 +81,7 @@ def read_dataset(
     notices += division.notices
     variables = _with_special(variables, options.special or {}, Findings.of(frame), known)
 
-    notices += doubts(variables, values[:, :n], responses, train.rows, bool(outcome.classes))
+    notices += doubts(variables, values[:, :n], responses, train.rows, outcome)
     absent = np.flatnonzero(np.bincount(labels[train.rows], minlength=len(outcome.classes)) == 0)
     if len(absent):
         named = some(outcome.classes[k] for k in absent)

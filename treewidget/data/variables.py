@@ -15,7 +15,7 @@ from ..errors import DataError, OptionError, some, suggest
 from ..kernels.records import Floats
 from ..kernels.routing.decimals import LARGEST, SMALLEST, shortest_decimals
 from . import encoding
-from .encoding import Unseen, as_times, encode_levels, factorize, is_single
+from .encoding import Unseen, as_times, encode_levels, factorize, folded, is_single
 from .notation import Notation, parse
 from .text import is_plainly_text, kind_of_text, plain_numbers, sample_of
 
@@ -261,3 +261,12 @@ def _distinct(column: pd.Series, values: Floats) -> Floats:
             "Subtract an offset, or name it in categorical= or exclude=."
         )
     return values
+
+
+def respellings(levels: list[Any] | tuple[Any, ...]) -> list[str]:
+    """The levels that differ from another only in case, spacing, Unicode form or a full stop."""
+    spellings: dict[str, list[str]] = {}
+    for level in levels:
+        if isinstance(level, str):
+            spellings.setdefault(folded(level), []).append(level)
+    return [level for group in spellings.values() if len(group) > 1 for level in sorted(group)]

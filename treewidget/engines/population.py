@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from ..data.lazy import Lazy
-from ..data.outcome import MAX_CLASSES
 from ..data.partitions import is_share
 from ..data.roles import require_column
 from ..data.variables import Variable
@@ -17,12 +16,12 @@ from ..errors import DataError, OptionError
 from ..export.sql_writer import Sql
 from ..learn.options import Options
 from ..parallel import Job
+from ..targets.target_column import TargetReader
 from .large_tables import HASH, LargeTable
 
 _TEST_BITS, DRAW_BITS = 20, 43  # Of the hash: the lowest hold a row out, and the next sample it.
 DRAW = f"(({HASH} >> {_TEST_BITS}) & {2**DRAW_BITS - 1})"
 _N_BUCKETS = 1 << 16
-_FEW_NUMBERS = 30  # An engine's quick count of distinct values is rough.
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,19 +75,22 @@ class Population:
         return replace(self, is_test=f"(({is_late}) IS TRUE)")
 
     def _has_few_values(self, job: Job) -> bool:
-        has_classes, is_number = self.options.has_classes, self._target_type in ("float", "number")
-        if has_classes is False:
+        most = self.options.target_reader.most_strata(self._has_numeric_target)
+        if not most:
             return False
         figure = {"n": f"APPROX_COUNT_DISTINCT({self.table.quote(self.options.target)})"}
-        n_values = self.table.rows.grouped({}, figure).fetch(job)["n"][0]
-        return bool(
-            n_values <= (_FEW_NUMBERS if is_number and not has_classes else 2 * MAX_CLASSES)
-        )
+        return bool(self.table.rows.grouped({}, figure).fetch(job)["n"][0] <= most)
 
     @property
-    def has_numbers(self) -> bool:
-        is_number = self._target_type in ("float", "number")
-        return is_number and not (self.has_strata or self.options.has_classes)
+    def target_reader(self) -> TargetReader:
+        """For its sample, in which numbers that are mostly zero can look like classes."""
+        reader = self.options.target_reader
+        has_many = self._has_numeric_target and not self.has_strata
+        return reader.for_many_numbers() if has_many else reader
+
+    @property
+    def _has_numeric_target(self) -> bool:
+        return self._target_type in ("float", "number")
 
     @property
     def _target_type(self) -> str:

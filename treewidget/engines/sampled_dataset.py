@@ -144,9 +144,8 @@ def _dataset_of(
     test = second[0].frame if second else options.test
     test = first.is_test if isinstance(test, numbers.Real) else test
     expansions = np.concatenate([each.expansions for each in drawn])
-    # A sample of numbers that are mostly zero can look like classes.
-    has_classes = False if population.has_numbers else options.has_classes
-    return read_dataset(frame, replace(options, test=test), has_classes, known, job, expansions)
+    reader = population.target_reader
+    return read_dataset(frame, replace(options, test=test), reader, known, job, expansions)
 
 
 def _as_list(names: Any) -> list[Any]:

@@ -6,6 +6,8 @@ from ..challengers.hybrid import Hybrid
 from ..challengers.ruleset import RuleSet
 from ..learn.objective_options import options_of
 from ..model.predictor import Predictor
+from ..targets.classes import Classes
+from ..targets.regression import Regression
 from ..workbench.study import Study
 from .base import Estimator
 from .ensembles import EnsembleClassifier, EnsembleRegressor
@@ -27,14 +29,14 @@ def estimator_of(model: Predictor, study: Study) -> Estimator:
     }
     estimator: Estimator
     if isinstance(model, Ensemble):
-        kind = EnsembleClassifier if model.outcome.classes else EnsembleRegressor
+        kind = {Classes: EnsembleClassifier, Regression: EnsembleRegressor}[type(model.objective)]
         estimator = kind(model.method, **member_limits(model.method, study.problem))
     elif isinstance(model, RuleSet):
         estimator = RuleSetClassifier(model.method)
     elif isinstance(model, Hybrid):
         estimator = HybridClassifier(model.method)
     else:
-        estimator = TreeClassifier() if model.outcome.classes else TreeRegressor()
+        estimator = {Classes: TreeClassifier, Regression: TreeRegressor}[type(model.objective)]()
         given = {name: getattr(options, name) for name in estimator.get_params()} | given
         given |= {
             "weights": None,

@@ -11,8 +11,7 @@ import pandas as pd
 from ..data.dataset import Dataset
 from ..data.variables import Variable
 from ..errors import DataError, OptionError, suggest
-from ..kernels.records import CLASSES, WEIGHT, Floats
-from ..kernels.routing.tally import tally_classes
+from ..kernels.records import WEIGHT, Floats
 from ..learn.options import check_choice, check_number
 from ..model.model import Model
 from ..model.routing import arrive
@@ -102,11 +101,10 @@ def kpis_by_node(model: Model, data: Dataset, kpis: list[Kpi], on: str) -> dict[
     parts, leaves = arrive(structure, data.values, data.sample(on), Job())
 
     def by_node(figures: Floats) -> Floats:
-        totals = np.zeros((len(structure), CLASSES + 1))
-        tally_classes(
-            structure.parents, leaves, np.zeros(len(leaves), np.int64), figures, figures, totals
-        )
-        return totals[:, WEIGHT]
+        # A node's descendants follow it in preorder, so each total is of one run of leaves.
+        own = np.append(np.bincount(leaves, figures, len(structure)), 0.0)
+        runs = np.column_stack([np.arange(len(structure)), structure.nodes["end"]])
+        return np.add.reduceat(own, runs.ravel())[::2]
 
     found = {}
     for name, how, values in kpis:

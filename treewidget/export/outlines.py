@@ -1,6 +1,6 @@
 """A tree as indented text, and in Graphviz's DOT."""
 
-from ..digits import count, percent
+from ..digits import count
 from ..model.model import Model
 from ..rules.paths import narrowed, walk
 from .cards import Card, cards, decimals_of
@@ -11,11 +11,8 @@ from .svg import NOT_XML
 def _verdict(model: Model, card: Card, decimals: int) -> str:
     cases = count(card["train"]["cases"])
     label = f" [{card['label']}]" if card["label"] else ""
-    if not model.outcome.classes:
-        return f"{card['prediction']} ({cases} cases){label}"
-    chance = card["probabilities"][card["decided"]]
-    adjusted = " adj." if model.objective.adjusted else ""
-    return f"{card['prediction']} ({percent(chance, decimals)}{adjusted} of {cases} cases){label}"
+    chance = model.objective.probability_text(card["probabilities"], card["decided"], decimals)
+    return f"{card['prediction']} ({chance and f'{chance} of '}{cases} cases){label}"
 
 
 def to_text(model: Model) -> str:

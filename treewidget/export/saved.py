@@ -103,7 +103,9 @@ def load(path: PathLike) -> Model:
 
 def read_heading(content: dict[str, Any]) -> tuple[tuple[Variable, ...], Objective]:
     variables = tuple(map(_read_variable, content["variables"]))
-    outcome = Outcome(**_read_fields(content["target"], schema.TARGET))
+    kind = content["objective"]["kind"]
+    require(kind in KINDS, "its kind is wrong")
+    outcome = KINDS[kind].outcome_type(**_read_fields(content["target"], schema.TARGET))
     k = len(outcome.classes)
     require(0 <= outcome.positive < max(k, 1), "its class of interest is unknown")
     require([each.kind in get_args(Kind) for each in variables], "a variable's kind is unknown")
@@ -112,7 +114,7 @@ def read_heading(content: dict[str, Any]) -> tuple[tuple[Variable, ...], Objecti
 
 def _read_objective(written: dict[str, Any], outcome: Outcome) -> Objective:
     kind, k = written["kind"], len(outcome.classes)
-    require(KINDS.get(kind) is type_of(outcome), "its kind is wrong")
+    require(KINDS.get(kind) is type_of(outcome) and outcome.is_sound, "its kind is wrong")
     return KINDS[kind](
         outcome=outcome,
         kind=kind,

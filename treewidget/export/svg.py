@@ -58,10 +58,9 @@ def to_svg(model: Model, most: int | None = None) -> str:
 
 
 def _box(model: Model, card: Card, n_hidden: int, decimals: int | None, rate_decimals: int) -> str:
-    classes, note = model.outcome.classes, ""
-    if classes:
-        k, adjusted = model.outcome.positive, " adj." if model.objective.adjusted else ""
-        note = f"{percent(card['probabilities'][k], rate_decimals)}{adjusted} {classes[k]}"
+    objective, k = model.objective, model.outcome.positive
+    chance = objective.probability_text(card["probabilities"], k, rate_decimals)
+    note = chance and f"{chance} {objective.subject(k)}"
     foot = card["variable"] or card["label"] or ("leaf" if card["train"]["cases"] else "empty")
     parts = [
         f'<rect width="{_WIDTH}" height="{_HEIGHT}" rx="8" fill="#fff" stroke="{_LINE}"/>',

@@ -16,6 +16,7 @@ from ..errors import OptionError, some, suggest
 from ..kernels.records import CRITERIA, METHODS, POLICIES
 from ..targets.kinds import KINDS
 from ..targets.regression import Regression
+from ..targets.target_column import TargetReader
 
 PRUNERS = ("cost_complexity", "error_based", "stability", "none")
 NO_DEPTH_LIMIT = 1 << 30
@@ -107,11 +108,11 @@ class Options(DataOptions):
         return replace(self, **kept)
 
     @property
-    def has_classes(self) -> bool | None:
-        """What the options say of the target, if anything."""
+    def target_reader(self) -> TargetReader:
+        """For the kind of target that the options ask for, if they ask for any."""
         if self.kind is not None:
-            return self.kind != "regression"
-        return False if self.criterion in Regression.criteria else None
+            return TargetReader(KINDS[self.kind])
+        return TargetReader(Regression if self.criterion in Regression.criteria else None)
 
 
 def is_second_table(test: Any) -> bool:

@@ -16,6 +16,7 @@ from ..kernels.routing import tally
 from ..kernels.search.criteria import fill_impurities
 from .intervals import UnitSums, interval_of_rate
 from .objective import Figure, Objective, Summary, Words
+from .outcomes import ClassOutcome
 from .roc import auc_figure, roc_curve
 
 _LEAST_VARIANCE = 1e-3  # So that a pure node's rate is not taken to be certain.
@@ -26,6 +27,7 @@ _MOST_RATE_DECIMALS = 2
 class Classes(Objective):
     """A probability tree's loss is the Brier score, and a classification tree's is the cost."""
 
+    outcome_type = ClassOutcome
     criteria = ("gini", "symmetric_gini", "entropy", "twoing", "chi_square", "gain_ratio")
     methods: ClassVar[Mapping[str, str]] = {
         "cart": "gini",
@@ -57,6 +59,9 @@ class Classes(Objective):
 
     def require_classes(self, purpose: str) -> None:
         pass
+
+    def n_tried(self, n_variables: int) -> int:
+        return math.isqrt(n_variables)
 
     # --- From rows to totals.
 
@@ -230,6 +235,9 @@ class Classes(Objective):
 
     def answer_text(self, answer: float, decimals: int | None) -> str:
         return str(self.outcome.classes[int(answer)])
+
+    def probability_text(self, probabilities: list[float], k: int, decimals: int) -> str:
+        return percent(probabilities[k], decimals) + (" adj." if self.adjusted else "")
 
     def decimals(self, root: Floats, estimates: Floats) -> tuple[int | None, int]:
         shown = self.decide(estimates) if self.n_classes > 2 else self.outcome.positive

@@ -3,6 +3,7 @@
 from ..data.outcome import Outcome
 from .classes import Classes
 from .objective import Objective
+from .outcomes import ClassOutcome, NumericOutcome
 from .regression import Regression
 
 # By the values of the `kind` option.
@@ -14,7 +15,7 @@ KINDS: dict[str, type[Objective]] = {
 
 
 def usual_kind(outcome: Outcome) -> str:
-    return "probability" if outcome.classes else "regression"
+    return {ClassOutcome: "probability", NumericOutcome: "regression"}[type(outcome)]
 
 
 def type_of(outcome: Outcome) -> type[Objective]:

@@ -60,6 +60,7 @@ class Objective(PriorsAndCosts, ABC):
     outcome: Outcome
     kind: str
 
+    outcome_type: ClassVar[type[Outcome]]
     criteria: ClassVar[tuple[str, ...]]
     methods: ClassVar[Mapping[str, str]]  # Those that it allows, each with its usual criterion.
     metric_names: ClassVar[tuple[str, ...]]
@@ -79,6 +80,10 @@ class Objective(PriorsAndCosts, ABC):
 
     def require_classes(self, purpose: str) -> None:
         raise OptionError(f"{purpose} needs classes, but this is a {self.kind} tree.")
+
+    @abstractmethod
+    def n_tried(self, n_variables: int) -> int:
+        """How many variables a random forest usually draws for each node."""
 
     # --- From rows to totals.
 
@@ -228,6 +233,10 @@ class Objective(PriorsAndCosts, ABC):
 
     @abstractmethod
     def answer_text(self, answer: float, decimals: int | None) -> str: ...
+
+    def probability_text(self, probabilities: list[float], k: int, decimals: int) -> str:
+        """Empty if there are no classes."""
+        return ""
 
     @abstractmethod
     def decimals(self, root: Floats, estimates: Floats) -> tuple[int | None, int]:

@@ -19,12 +19,14 @@ from ..kernels.records import CASES, DISTANCES, MEAN, MEDIAN, SQUARES, WEIGHT, B
 from ..kernels.routing import tally
 from .intervals import UnitSums, interval_of_mean
 from .objective import Figure, Objective, Summary, Words, ratio_figure
+from .outcomes import NumericOutcome
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Regression(Objective):
     kind: str = "regression"
 
+    outcome_type = NumericOutcome
     criteria = ("squared_error", "absolute_error", "f_test")
     methods: ClassVar[Mapping[str, str]] = {
         "cart": "squared_error",
@@ -45,6 +47,9 @@ class Regression(Objective):
         performance_tab="Errors",
         lift_headings=("Total", "Mean", "% of total", "Cum. % of total"),
     )
+
+    def n_tried(self, n_variables: int) -> int:
+        return n_variables // 2
 
     # --- From rows to totals.
 

@@ -5,13 +5,14 @@ from typing import Any, cast
 
 import numpy as np
 
-from ..data.outcome import Outcome, read_outcome
+from ..data.outcome import Outcome
 from ..data.variables import SUM, kind_of
 from ..kernels.records import POLICIES
 from ..learn.methods import BY_METHOD, criteria_for, settings_of
 from ..learn.options import PRUNERS, Options
 from ..targets.classes import Classes
 from ..targets.kinds import KINDS, type_of, usual_kind
+from ..targets.target_column import TargetReader
 from ..workbench.study import Study
 from .messages import Constraint, Settings, Setup, SetupColumn
 
@@ -94,10 +95,10 @@ def _groups_column(options: Options) -> Any:
 def _outcome(study: Study, target: int | None, kind: str | None) -> Outcome:
     current = study.data.outcome
     name = current.name if target is None else study.data.source.columns.tolist()[target]
-    has_classes = None if kind is None else kind != "regression"
-    if name == current.name and has_classes in (None, bool(current.classes)):
+    wanted = None if kind is None else KINDS[kind]
+    if name == current.name and wanted in (None, type_of(current)):
         return current
-    return read_outcome(study.data.source.column(name), has_classes, None, [])[0]
+    return TargetReader(wanted).read(study.data.source.column(name), None, [])[0]
 
 
 def _number_or_given(value: Any, number: type) -> Any:

@@ -254,7 +254,7 @@ def configure(state: State, job: Job, /, **changes: Any) -> State:
     options = with_changes(old.options, changes)
     locked = state.model.structure.nodes["locked"]
     top = top_of(state.model, locked) if locked.any() and changes.get("tree") is None else None
-    same_reading = options.has_classes == old.options.has_classes and "tree" not in changes
+    same_reading = options.target_reader == old.options.target_reader and "tree" not in changes
     # An engine's sample may lack the columns of the new KPIs.
     same_reading &= not (old.rows.is_in_engine and "kpis" in changes)
     if same_reading and changes.keys().isdisjoint(field.name for field in fields(DataOptions)):

@@ -58,7 +58,7 @@ class Study:
             if is_second_table(options.test):
                 test = as_frame(options.test, "test", expected_of_test(frame, options, known))
                 options = replace(options, test=test)
-            dataset = read_dataset(frame, options, options.has_classes, known, job)
+            dataset = read_dataset(frame, options, options.target_reader, known, job)
             rows = Rows(options)
         problem = problem_of(dataset, options, None, job)
         return Study(options, problem, read_kpis(dataset, options.kpis), rows)

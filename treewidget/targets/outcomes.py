@@ -1,0 +1,77 @@
+"""How each kind of target encodes its values as responses."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..data.outcome import Outcome
+from ..data.variables import Variable
+from ..errors import OptionError, suggest
+from ..kernels.records import Floats, Ints
+
+
+class ClassOutcome(Outcome):
+    """A response is the position of its class."""
+
+    @property
+    def is_sound(self) -> bool:
+        return bool(self.classes)
+
+    def index_of(self, label: Any, option: str = "cls") -> int:
+        if label is None:
+            return self.positive
+        if not isinstance(label, Hashable) or label not in self.classes:
+            raise OptionError(
+                f"{option} names {label!r}, which is no class of {self.name!r}. "
+                + suggest(label, self.classes)
+            )
+        return self.classes.index(label)
+
+    def as_variable(self) -> Variable:
+        return Variable(self.name, "category", self.classes)
+
+    def positions(self, responses: Floats) -> Ints:
+        return np.fmax(responses, 0).astype(np.int64)
+
+    def hits(self, responses: Floats) -> Floats:
+        return 1.0 * (responses == self.positive)
+
+    def decode(self, responses: Floats) -> NDArray[Any]:
+        return self.labels()[self.positions(responses)]
+
+    def roughness(self, responses: Floats, orders: Ints) -> tuple[Floats, int]:
+        """How often the class changes."""
+        n_changes = np.count_nonzero(np.diff(responses[orders]), axis=1)
+        return np.asarray(n_changes, np.float64), len(np.unique(responses)) - 1
+
+
+class NumericOutcome(Outcome):
+    """A response is the value itself."""
+
+    @property
+    def is_sound(self) -> bool:
+        return not self.classes
+
+    def index_of(self, label: Any, option: str = "cls") -> int:
+        if label is not None:
+            raise OptionError(f"{option} needs classes, but this is a regression tree.")
+        return 0
+
+    def as_variable(self) -> Variable:
+        return Variable(self.name, "number")
+
+    def positions(self, responses: Floats) -> Ints:
+        return np.zeros(len(responses), np.int64)
+
+    def hits(self, responses: Floats) -> Floats:
+        return responses
+
+    def decode(self, responses: Floats) -> NDArray[Any]:
+        return responses
+
+    def roughness(self, responses: Floats, orders: Ints) -> tuple[Floats, int]:
+        """The squared steps in rank, so that one far value cannot hide or fake a leak."""
+        ranks = np.searchsorted(np.sort(responses), responses).astype(np.float64)
+        return (np.diff(ranks[orders]) ** 2).sum(axis=1), 0

@@ -1,0 +1,131 @@
+"""Reading the target's column, as the kind that was asked for or as the one that it shows."""
+
+from collections.abc import Hashable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..data.encoding import as_numbers
+from ..data.outcome import Outcome
+from ..data.text import plain_numbers
+from ..data.variables import (
+    Variable,
+    in_order,
+    is_numbers_as_text,
+    kind_of,
+    levels_of,
+    refuse_lookalikes,
+    respellings,
+)
+from ..errors import DataError, some
+from ..kernels.records import Floats
+from .classes import Classes
+from .objective import Objective
+from .outcomes import ClassOutcome, NumericOutcome
+from .regression import Regression
+
+MAX_CLASSES = 1000
+_MAX_WHOLE_CLASSES = 10
+_FEW_NUMBERS = 30  # Higher, since an engine's quick count of distinct values is rough.
+_LARGEST_RESPONSE = 1e100  # Sums of squares stay finite.
+
+
+class TargetReader(NamedTuple):
+    wanted: type[Objective] | None  # None leaves the kind to the values.
+
+    @property
+    def takes_any_text(self) -> bool:
+        return self.wanted is Classes
+
+    def most_strata(self, is_number: bool) -> int:
+        """Up to so many distinct values, an engine samples each of them apart."""
+        if self.wanted is Regression:
+            return 0
+        return _FEW_NUMBERS if is_number and self.wanted is None else 2 * MAX_CLASSES
+
+    def for_many_numbers(self) -> "TargetReader":
+        """For a table with many distinct numbers, whose sample may show only a few of them."""
+        return TargetReader(self.wanted or Regression)
+
+    def read(self, column: pd.Series, positive: Any, notices: list[str]) -> tuple[Outcome, Floats]:
+        name, wanted = column.name, self.wanted
+        if wanted is not Classes and is_numbers_as_text(column):
+            numbers = plain_numbers(column)  # A few classes keep their labels, as text.
+            if wanted is Regression or not _looks_like_classes(numbers, name, []):
+                notices.append(f"The target {name!r} holds numbers as text, read as numbers.")
+                column = pd.Series(numbers, name=name)
+        kind = kind_of(column)
+        if column.isna().all():
+            raise DataError(f"The target {name!r} has no values.")
+        if kind in ("date", "duration") and wanted is not Classes:
+            raise DataError(
+                f"The target {name!r} holds {kind}s. Turn them into numbers or classes."
+            )
+        if wanted is None:
+            has_classes = kind != "number" or _looks_like_classes(as_numbers(column), name, notices)
+            wanted = Classes if has_classes else Regression
+        return {Classes: _read_classes, Regression: _read_numbers}[wanted](column, positive)
+
+
+def _read_numbers(column: pd.Series, positive: Any) -> tuple[Outcome, Floats]:
+    outcome = NumericOutcome(column.name)
+    outcome.index_of(positive, "positive")
+    return outcome, _numeric_responses(column)
+
+
+def _read_classes(column: pd.Series, positive: Any) -> tuple[Outcome, Floats]:
+    name = column.name
+    codes, found = levels_of(column)
+    if len(found) > MAX_CLASSES:
+        raise DataError(
+            f"The target {name!r} has {len(found):,} classes, and the limit is {MAX_CLASSES:,}. "
+            'If it is an amount, give it as numbers, with kind="regression".'
+        )
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        _refuse_respellings(found, name)
+    refuse_lookalikes(found, name)
+    classes = tuple(in_order(found, column))
+    positions = {label: position for position, label in enumerate(classes)}
+    responses = np.array([*(positions[label] for label in found), np.nan])[codes]
+    if positive is not None:
+        chosen = ClassOutcome(name, classes).index_of(positive, "positive")
+    elif set(classes) == {0, 1}:
+        chosen = classes.index(1)
+    else:
+        chosen = positions[found[0]] if len(found) == 1 else -1  # The rarest, once it is counted.
+    return ClassOutcome(name, classes, chosen), responses
+
+
+def _refuse_respellings(found: list[Any], name: Hashable) -> None:
+    if twins := respellings(found):
+        raise DataError(
+            f"The target {name!r} has classes that differ only in spelling: {some(twins)}. "
+            'Spell them alike, or use astype("category") if they really differ.'
+        )
+
+
+def _looks_like_classes(numbers: Floats, name: Hashable, notices: list[str]) -> bool:
+    for part in (numbers[:1000], numbers):  # Most numbers give themselves away at once.
+        distinct = pd.unique(part[~np.isnan(part)])
+        if len(distinct) > _MAX_WHOLE_CLASSES:
+            return False
+    whole = bool(np.all(np.isfinite(distinct) & (distinct == np.floor(distinct))))
+    if whole and len(distinct) > 2:
+        notices.append(
+            f"The target {name!r} has {len(distinct)} whole values, which are treated as classes. "
+            'Pass kind="regression" if they are amounts.'
+        )
+    return whole or len(distinct) == 2
+
+
+def _numeric_responses(column: pd.Series) -> Floats:
+    if kind_of(column) != "number" and pd.api.types.infer_dtype(column) != "boolean":
+        raise DataError(
+            f"Regression needs numbers, but the target {column.name!r} holds values such as "
+            f"{some(column.dropna().head(3))}."
+        )
+    numbers = Variable(column.name, "number").encode(column).copy()
+    if np.any(np.abs(numbers) > _LARGEST_RESPONSE):
+        raise DataError(f"The target {column.name!r} has infinite values, or values beyond 1e100.")
+    return numbers
