@@ -1,54 +1,90 @@
-"""Stability pruning: keep the splits that held-out rows bear out."""
+"""Stability pruning: keep the splits that held-out rows bear out.
+
+A split is kept if it passes three tests. The held-out rows must divide among its branches as the
+training rows do, must have about the same rates there, and must put the branches in the same order.
+"""
 
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
 from ..kernels.records import CASES, Bools, Floats
 from ..model.model import Model
+from ..model.structure import Structure
 
 HELD_OUT = 1 / 3
 # Every split is tested and a false alarm costs a whole subtree, so drift must be clear.
-_DRIFT = 0.001
+_DRIFT_LEVEL = 0.001
 
 
-def stable_splits(model: Model, held: Floats, alpha: float) -> Bools:
+class _Side(NamedTuple):
+    """By node, on the training rows or on the held-out rows."""
+
+    cases: Floats
+    rates: Floats  # A column for each class, or one for the mean.
+    variances: Floats  # Of one case about those rates.
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def stable_splits(model: Model, held_out: Floats, alpha: float) -> Bools:
     """The splits to keep, given each node's totals on rows that growth did not see."""
-    structure, grown = model.structure, model.evidence
-    children, parents = np.arange(1, len(structure)), structure.parents[1:]
+    structure, root = model.structure, model.train[0]
+    train = _Side(model.train[:, CASES], *model.objective.rates_and_variances(model.evidence, root))
+    held = _Side(held_out[:, CASES], *model.objective.rates_and_variances(held_out, root))
+    is_stable = (
+        _shares_hold(structure, train, held)
+        & _rates_hold(structure, train, held)
+        & _order_holds(structure, train, held, alpha)
+    )
+    return structure.with_ancestors(is_stable & ~structure.is_leaf)
 
-    def by_split(figures: Floats) -> Floats:
-        return np.asarray(np.bincount(parents, np.nan_to_num(figures), len(structure)), np.float64)
 
-    with np.errstate(divide="ignore", invalid="ignore"):
-        rates, variances = model.objective.rates_and_variances(grown, model.train[0])
-        held_rates, held_variances = model.objective.rates_and_variances(held, model.train[0])
-        n, m = model.train[:, CASES], held[:, CASES]
-        # Each child's cases divide between the two samples as the parent's do.
-        expected = (n + m)[children] * (m / (n + m))[parents]
-        shares = by_split((m[children] - expected) ** 2 / expected / (n / (n + m))[parents])
-        # Each child has the same rates in both. The parent's variance is steadier than its own.
-        spread = np.maximum(variances[children], variances[parents] / 4)
-        distance = ((rates - held_rates)[children] ** 2 / spread).sum(axis=1)
-        n_rates = rates.shape[1]
-        drift = by_split(distance / (1 / n + 1 / m)[children]) * max(n_rates - 1, 1) / n_rates
-        # The held-out rows put the children in the same order: they correlate with the contrast.
-        contrast = rates[children] - rates[parents]
-        centre = np.column_stack([by_split(m[children] * each) for each in contrast.T]) / m[:, None]
-        contrast = contrast - centre[parents]
-        agreement = by_split(m[children] * (contrast * held_rates[children]).sum(axis=1))
-        means = (contrast * held_rates[parents]).sum(axis=1) * (n_rates > 1)
-        second = held_rates[parents] if n_rates > 1 else held_variances[parents]
-        noise = by_split(m[children] * ((contrast**2 * second).sum(axis=1) - means**2))
-        confirmed = agreement > NormalDist().inv_cdf(1 - alpha) * np.sqrt(noise)
+def _shares_hold(structure: Structure, train: _Side, held: _Side) -> Bools:
+    """Whether each child's cases divide between the two samples as its parent's do."""
+    parents, both = structure.parents[1:], train.cases + held.cases
+    expected = both[1:] * (held.cases / both)[parents]
+    terms = (held.cases[1:] - expected) ** 2 / expected / (train.cases / both)[parents]
+    return _by_split(structure, terms) <= _chi_square_limit(structure.nodes["n_branches"] - 1)
 
-    n_branches = structure.nodes["n_branches"]
-    stable = confirmed & (noise > 0) & (shares <= _chi_square_limit(n_branches - 1))
-    stable &= drift <= _chi_square_limit(n_branches * max(n_rates - 1, 1))
-    return structure.with_ancestors(stable & ~structure.is_leaf)
+
+def _rates_hold(structure: Structure, train: _Side, held: _Side) -> Bools:
+    """Whether each child has the same rates in both samples."""
+    n_rates = train.rates.shape[1]
+    n_free_rates = max(n_rates - 1, 1)  # The classes' shares add up to 1.
+    # A small child's own variance may be far too low, so its parent's sets a floor.
+    variances = np.maximum(train.variances[1:], train.variances[structure.parents[1:]] / 4)
+    distances = ((train.rates - held.rates)[1:] ** 2 / variances).sum(axis=1)
+    terms = distances / (1 / train.cases + 1 / held.cases)[1:]
+    statistic = _by_split(structure, terms) * n_free_rates / n_rates
+    return np.asarray(statistic <= _chi_square_limit(structure.nodes["n_branches"] * n_free_rates))
+
+
+def _order_holds(structure: Structure, train: _Side, held: _Side, alpha: float) -> Bools:
+    """Whether the held-out responses follow the children's training contrasts, beyond chance."""
+    parents, cases = structure.parents[1:], held.cases[1:]
+    contrasts = train.rates[1:] - train.rates[parents]
+    sums = np.column_stack([_by_split(structure, cases * each) for each in contrasts.T])
+    contrasts = contrasts - (sums / held.cases[:, None])[parents]
+    covariance = _by_split(structure, cases * (contrasts * held.rates[1:]).sum(axis=1))
+    # The variance of one case's term, if the branches made no difference.
+    if contrasts.shape[1] == 1:
+        of_one_case = (contrasts**2 * held.variances[parents]).sum(axis=1)
+    else:  # A case is of exactly one class.
+        shares = held.rates[parents]
+        of_one_case = (contrasts**2 * shares).sum(axis=1) - (contrasts * shares).sum(axis=1) ** 2
+    variance = _by_split(structure, cases * of_one_case)
+    is_clear = covariance > NormalDist().inv_cdf(1 - alpha) * np.sqrt(variance)
+    return np.asarray(is_clear & (variance > 0))
+
+
+def _by_split(structure: Structure, of_children: Floats) -> Floats:
+    """Add up a figure of every node but the root in that node's parent."""
+    sums = np.bincount(structure.parents[1:], np.nan_to_num(of_children), len(structure))
+    return np.asarray(sums, np.float64)
 
 
 def _chi_square_limit(degrees: Floats) -> Floats:
     from scipy.special import chdtri  # Slow to import, and the first tree does without.
 
-    return np.asarray(chdtri(np.maximum(degrees, 1), _DRIFT))
+    return np.asarray(chdtri(np.maximum(degrees, 1), _DRIFT_LEVEL))

@@ -36,7 +36,7 @@ class ClassOutcome(Outcome):
         return np.fmax(responses, 0).astype(np.int64)
 
     def hits(self, responses: Floats) -> Floats:
-        return 1.0 * (responses == self.positive)
+        return np.asarray(responses == self.positive, np.float64)
 
     def decode(self, responses: Floats) -> NDArray[Any]:
         return self.labels()[self.positions(responses)]

@@ -43,6 +43,7 @@ from .messages import (
     VariableDetail,
 )
 from .safeguards import safeguards_of
+from .setup_changes import changed_options
 from .ways import way_arguments
 
 STATIC = Path(__file__).parent / "static"
@@ -178,7 +179,7 @@ class Edits:
         return Call("configure", safeguards_of(self._state)[which].changes)
 
     def configure(self, settings: Settings) -> Call:
-        return Call("configure", setup.changed_options(self._state.study, settings))
+        return Call("configure", changed_options(self._state.study, settings))
 
 
 def offers(requests: type, name: Any) -> bool:

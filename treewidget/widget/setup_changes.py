@@ -1,0 +1,105 @@
+"""From the fields of the Setup form back to options."""
+
+from typing import Any
+
+from ..data.variables import SUM
+from ..learn.methods import BY_METHOD, settings_of
+from ..learn.options import Options
+from ..targets.kinds import type_of
+from ..workbench.study import Study
+from .messages import Constraint, Settings
+from .setup import outcome_for, setup_form
+
+
+def changed_options(study: Study, form: Settings) -> dict[str, Any]:
+    """Only what the user changed, so that options which the form cannot hold stay as they are."""
+    before = setup_form(study, None, None, None)["settings"]
+    names = study.data.source.columns.tolist()
+    outcome = outcome_for(study, form["target"], form["kind"])
+    options = _changed_fields(before, form, outcome is not study.data.outcome)
+    if "method" in options:  # A field that has the method's own value is left to the method.
+        fields: dict[str, Any] = dict(form)
+        usual = settings_of(Options(None, method=form["method"]), type_of(outcome))
+        options |= {
+            name: None if fields[name] == usual[name] else fields[name] for name in BY_METHOD
+        }
+    _name_the_columns(options, names)
+    if options.pop("predictors", None) is not None:
+        options |= _chosen_predictors(study, before, form, names)
+    if study.options.tree is not None:
+        options["tree"] = None  # Build grows a tree.
+    if options.pop("constraints", None) is not None:
+        old, new = (_constraint_options(each["constraints"], names) for each in (before, form))
+        options |= {name: value for name, value in new.items() if value != old[name]}
+        if "monotone" in options and form["positive"] is not None and outcome.classes:
+            options["positive"] = form["positive"]
+    _name_the_classes(options, form, outcome.classes)
+    return options
+
+
+def _changed_fields(before: Settings, form: Settings, is_new_target: bool) -> dict[str, Any]:
+    """With the fields that depend on those, even if their values are the same."""
+    old: dict[str, Any] = dict(before)
+    new: dict[str, Any] = dict(form)
+    changed = {name for name in old if old[name] != new[name]}
+    if is_new_target:
+        changed |= {"kind", "positive", "method", "priors", "costs", "max_purity", "predictors"}
+    if changed & {"weights", "frequency"}:
+        changed.add("predictors")
+    if "costs" in changed:
+        changed.add("kind")  # Otherwise giving costs would change the kind.
+    return {name: new[name] for name in old if name in changed}
+
+
+def _name_the_columns(options: dict[str, Any], names: list[Any]) -> None:
+    """The form gives columns by their positions."""
+    for option in options.keys() & {"target", "weights", "frequency", "time"}:
+        options[option] = None if options[option] is None else names[options[option]]
+    if "groups" in options:
+        chosen = options["groups"]
+        options["groups"] = None if chosen == "automatic" else chosen is not None and names[chosen]
+    if "categorical" in options:
+        options["categorical"] = [names[at] for at in options["categorical"]]
+
+
+def _name_the_classes(options: dict[str, Any], form: Settings, classes: tuple[Any, ...]) -> None:
+    """The form gives classes by their positions too."""
+    if options.get("positive") is not None:
+        options["positive"] = classes[options["positive"]]
+    if options.pop("prior_values", None) is not None or "priors" in options:
+        given = dict(zip(classes, form["prior_values"], strict=True))
+        options["priors"] = given if form["priors"] == "given" else form["priors"]
+    if "costs" in options:
+        options["costs"] = {
+            (classes[actual], classes[predicted]): cost
+            for actual, row in enumerate(form["costs"])
+            for predicted, cost in enumerate(row)
+            if cost != (actual != predicted)
+        } or None
+
+
+def _chosen_predictors(
+    study: Study, before: Settings, form: Settings, names: list[Any]
+) -> dict[str, Any]:
+    """By exclusion where that says the same, since naming a column keeps it even if it is an id."""
+    ticked, taken = set(form["predictors"]), {form["target"], form["weights"], form["frequency"]}
+    added = ticked - set(before["predictors"])
+    excluded = set(study.options.exclude or ())
+    if study.options.features is None and all(names[at] in excluded for at in added):
+        # The groups and time columns are not excluded, so they are predictors again once freed.
+        jobs = {form["groups"], form["time"]}
+        return {"exclude": [name for at, name in enumerate(names) if at not in ticked | jobs]}
+    return {"features": [names[at] for at in sorted(ticked - taken)], "exclude": None}
+
+
+def _constraint_options(constraints: list[Constraint], names: list[Any]) -> dict[str, Any]:
+    options: dict[str, dict[Any, Any]] = {"monotone": {}, "special": {}, "kpis": {}}
+    for each in constraints:
+        name, rule = names[each["column"]], each["rule"]
+        if rule == "codes":
+            options["special"][name] = [SUM.parse_cutoff(code) for code in each["codes"].split(",")]
+        elif rule in ("sum", "mean"):
+            options["kpis"].setdefault(name, []).append(rule)
+        else:
+            options["monotone"][name] = 1 if rule == "rising" else -1
+    return {name: value or None for name, value in options.items()}
