@@ -374,4 +374,4 @@ export interface EngineWork {
   sharpen: { takes: { node: number; }; gives: null };
 }
 
-export const UNHURRIED = ["stability", "price", "models", "rule_set", "count", "sharpen"];
+export const UNHURRIED = ["stability", "price", "models", "rule_set", "comparison", "count", "sharpen"];

@@ -66,6 +66,7 @@ def test_a_click_on_such_a_split_is_taken_back_once_it_is_counted():
     assert explorer.view["estimated"]
     ask(explorer, "count")
     assert explorer.tree == before and "taken back" in explorer.status["text"]
+    assert not explorer.redo()
 
 
 def test_the_compare_tab_has_the_errors_of_compare():

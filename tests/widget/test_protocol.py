@@ -242,6 +242,8 @@ def test_close_releases_the_data():
     assert data() is None and tree.n_leaves > 1
     with pytest.raises(TreeWidgetError, match="closed"):
         explorer.rules()
+    with pytest.raises(TreeWidgetError, match="closed"):
+        explorer.selected = 1
 
 
 @pytest.mark.parametrize("way", ["entropy", "c45", "chaid", "quest", "oblique"])

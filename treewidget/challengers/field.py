@@ -23,7 +23,7 @@ from .tree_rules import unordered_rules
 
 _N_MEMBERS = 100
 _MOST_LEAVES = 5000  # Of a member, about. On a large table that bounds the memory.
-_LEAST_CASES = 4  # Smaller leaves fit noise, and give its importance to the numbers.
+_LEAST_CASES = 4  # Smaller leaves fit noise, which inflates the importance of numeric variables.
 _CELLS_FOR_RISE = 15_000
 
 

@@ -68,7 +68,7 @@ class Outcome(ABC):
 
 
 class ReadsTarget(Protocol):
-    """targets/ has the reader, and this package lies below that one."""
+    """Reads the target's column. It is a protocol because data/ cannot import targets/."""
 
     @property
     def takes_any_text(self) -> bool:

@@ -199,7 +199,7 @@ class Remote(Rows):
         values = np.empty((len(data.variables), len(frame)))
         for line, variable in zip(values, data.variables, strict=True):
             line[:] = variable.encode(frame[variable.name])
-        responses = data.outcome.encode(frame[options.target]).copy()  # Kernels take no view.
+        responses = data.outcome.encode(frame[options.target]).copy()  # Kernels need it writable.
         cases = read_sizes([frame], options.frequency, "frequency")
         weights = cases * read_sizes([frame], options.weights, "weights") * expansions
         rows, known = Sample(np.arange(len(frame)), cases, weights), ~np.isnan(responses)

@@ -51,7 +51,7 @@ class Rows:
         return sample.cases
 
     def weighted_back(self, model: Model, at: int) -> Model:
-        """With the cases below a node as the table's, and not a sample's."""
+        """Scale the cases below a node from the sample up to the whole table."""
         return model
 
     def recount(self, model: Model, data: Dataset, at: int, job: Job) -> Model | None:
@@ -87,7 +87,7 @@ class Rows:
         return True
 
     def problem_of_node(self, problem: Problem, model: Model, at: int, job: Job | None) -> Problem:
-        """That of a thin node's own rows. Without a `job`, only if they were fetched before."""
+        """The problem on a thin node's own rows. Without a `job`, no new rows are fetched."""
         return problem
 
     def exact_ranking(self, model: Model, at: int, search: NodeSearch, job: Job) -> list[Candidate]:

@@ -63,7 +63,7 @@ class TreeClassifier(_TreeEstimator, Classifier):
 
 
 class TreeRegressor(_TreeEstimator, Regressor):
-    """A tree of a numeric target, with the options of `TreeExplorer`.
+    """A regression tree, with the options of `TreeExplorer`.
 
     It has no `test`, `time`, `kpis` or `sample`.
     """

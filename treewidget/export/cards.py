@@ -75,7 +75,7 @@ def _side(model: Model, totals: Floats, decided: int) -> Side:
 
 
 def decimals_of(model: Model) -> tuple[int | None, int]:
-    """Those that tell the nodes apart: for numbers, unless the usual digits do, and for rates."""
+    """The decimals that tell nodes apart: for values (None if the usual do), and for rates."""
     return model.objective.decimals(model.train[0], model.estimates[_first_leaves(model)])
 
 

@@ -22,7 +22,7 @@ from ..kernels.records import Bools, Floats, Ints
 from .intervals import UnitSums
 from .priors import PriorsAndCosts
 
-# A figure, and each row's part in its error. Parts of the same rows subtract, which pairs them.
+# A metric, and each row's influence on it. Two models' influences subtract, to pair their rows.
 Figure = tuple[float, Floats]
 
 
@@ -177,7 +177,7 @@ class Objective(PriorsAndCosts, ABC):
 
     @abstractmethod
     def metrics(self, estimates: Floats, totals: Floats) -> dict[str, float]:
-        """Of sets of rows, each of which gets one estimate."""
+        """The metrics of sets of rows, where each set shares one estimate."""
 
     def score(self, estimates: Floats, totals: Floats) -> float:
         return self.metrics(estimates, totals)[self.score_name]
@@ -201,7 +201,7 @@ class Objective(PriorsAndCosts, ABC):
 
     @abstractmethod
     def unit_sums(self, totals: Floats, k: int) -> UnitSums:
-        """Where every case is a unit of one weight."""
+        """The sums for the intervals of rows that are neither weighted nor grouped."""
 
     @abstractmethod
     def intervals(
@@ -240,7 +240,7 @@ class Objective(PriorsAndCosts, ABC):
 
     @abstractmethod
     def decimals(self, root: Floats, estimates: Floats) -> tuple[int | None, int]:
-        """Those that tell the estimates apart: for numbers, if the usual do not, and for rates."""
+        """The decimals that tell estimates apart: for values (None if the usual do), and rates."""
 
     @abstractmethod
     def tints(self, answers: NDArray[Any], by_rank: bool = False) -> Ints:

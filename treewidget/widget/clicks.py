@@ -18,7 +18,7 @@ from .screen import Screen
 Reply = Callable[..., None]
 
 _GIVING_WAY = ("stability", "price")  # They are of one node, so the next click cancels them.
-SLOW_QUERIES = (*_GIVING_WAY, "models", "rule_set")  # They run beside the clicks.
+SLOW_QUERIES = (*_GIVING_WAY, "models", "rule_set", "comparison")  # They run beside the clicks.
 _log = logging.getLogger("treewidget")
 
 

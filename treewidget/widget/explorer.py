@@ -55,7 +55,7 @@ class TreeExplorer(Workbench, anywidget.AnyWidget):
         self._editor.changes.add(screen.show)
         self._editor.refusals.add(lambda error: screen.say("error", str(error)))
         status = Status(serial=0, tone="quiet", text="", share=None)
-        anywidget.AnyWidget.__init__(self, view=screen.view(), status=status, **looks)
+        anywidget.AnyWidget.__init__(self, view=screen.view(0), status=status, **looks)
         self.on_msg(self._clicks.receive)
 
     def on_select(self, callback: Callable[[int], object]) -> Callable[[], None]:
@@ -77,22 +77,21 @@ class TreeExplorer(Workbench, anywidget.AnyWidget):
 
     def close(self) -> None:
         """Close the widget and release the data. Trees that were taken from it stay usable."""
-        if hasattr(self, "_clicks"):
+        if hasattr(self, "_clicks") and not self._editor.is_closed:
             self._clicks.cancel()
-            self.on_msg(self._clicks.receive, remove=True)
-            del self._clicks, self._screen
-        self._open_editor = None
+            self._editor.close()
+            del self._screen.shown
         super().close()
 
     def __repr__(self) -> str:
-        if self._open_editor is None:
+        if not hasattr(self, "_editor") or self._editor.is_closed:
             return "<TreeExplorer: closed>"
         return repr(Tree(self._current.model)).replace("<Tree", "<TreeExplorer", 1)
 
     def _repr_mimebundle_(self, **kwargs: Any) -> Any:
         """With a picture, for wherever widgets do not run."""
         bundle = super()._repr_mimebundle_(**kwargs)
-        if bundle is not None and self._open_editor is not None:
+        if bundle is not None and not self._editor.is_closed:
             bundle[0]["image/svg+xml"] = to_svg(self._current.model, _NODES_IN_PICTURE)
         return bundle
 

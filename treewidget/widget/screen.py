@@ -23,25 +23,24 @@ class Screen:
         self.revision = 0  # A request says which one the browser saw.
         self.offered = editor.earlier()[:_MOST_OFFERS]
 
-    def view(self) -> Any:
+    def view(self, revision: int) -> Any:
         editor = self._editor
         can_undo, can_redo = editor.can_travel(-1), editor.can_travel(+1)
         offered = [] if can_undo else self.offered
         offers = [Offer(n_edits=len(calls), time=time) for time, calls in offered]
         showing, stored = next(self._showings), list(editor.stored)
-        return to_json(
-            tree_view(self.shown, self.revision, showing, can_undo, can_redo, stored, offers)
-        )
+        return to_json(tree_view(self.shown, revision, showing, can_undo, can_redo, stored, offers))
 
     def show(self, change: Change) -> None:
         with self._editor.lock, self._widget.hold_sync():
             if change.only_figures:
                 self.shown = self._editor.current
-                self._widget.view = self.view()
+                self._widget.view = self.view(self.revision)
                 return
             selected = self._surviving_selection()
-            self.shown, self.revision = self._editor.current, self.revision + 1
-            self._widget.view = self.view()
+            self.shown = self._editor.current
+            self._widget.view = self.view(self.revision + 1)
+            self.revision += 1
             self.say("remark" if change.remark else "quiet", change.remark)
             self._widget.selected = selected
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..evaluate import charts
 from ..evaluate.importance import importance_table
-from ..evaluate.lift import SHARES_OF_TOTAL, is_signed
+from ..evaluate.lift import SHARES_OF_TOTAL
 from ..evaluate.metrics import confusion, metrics_table
 from ..export.english import English
 from ..kernels.records import CASES, Ints
@@ -55,8 +55,8 @@ def _lift_columns(words: Words) -> dict[str, tuple[str, str]]:
 def lift_page(state: State, k: int, on: On, paging: Paging) -> Table:
     table, known = state.lift_table(k, on), _lift_columns(state.model.objective.words)
     extras = list(table.columns[table.columns.get_loc("out_of_order") + 1 :])  # type: ignore[operator]
-    # A signed total has no shares, so those columns would be empty.
-    hidden = SHARES_OF_TOTAL if is_signed(state.model, on) else ()
+    # A total that is signed or zero has no shares, so those columns would be empty.
+    hidden = [name for name in SHARES_OF_TOTAL if table[name].isna().all()]
     names, sort = [name for name in known if name not in hidden] + extras, paging["sort"]
     keys = None if sort is None or sort >= len(names) else table[names[sort]].rank()
     page, rows = page_of(len(table), paging, keys)

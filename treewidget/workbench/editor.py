@@ -39,7 +39,7 @@ class Editor:
     """
 
     def __init__(self, first: State) -> None:
-        self._history = History(first)
+        self._open_history: History[State] | None = History(first)
         self._journal = Journal(first.study, first.model.structure)
         self.lock = threading.RLock()  # Clicks may arrive on another thread.
         self.stored: dict[str, State] = {}
@@ -47,6 +47,21 @@ class Editor:
         self.changes: Listeners[Change] = Listeners()
         self.refusals: Listeners[TreeWidgetError] = Listeners()
         self.trees: Listeners[Tree] = Listeners()  # The user's callbacks.
+
+    @property
+    def is_closed(self) -> bool:
+        return self._open_history is None
+
+    def close(self) -> None:
+        with self.lock:
+            self._open_history, self.stored, self.evaluation = None, {}, None
+            del self._journal
+
+    @property
+    def _history(self) -> History[State]:
+        if self._open_history is None:
+            raise TreeWidgetError("This explorer is closed, and has released its data.")
+        return self._open_history
 
     @property
     def current(self) -> State:
@@ -104,22 +119,23 @@ class Editor:
         with self.lock:
             if self.current.model is not estimate.model:
                 return
-            if is_late_breach(estimate, exact):
-                self.travel(-1, f"{_LATE_BREACH} The split was taken back.")
-                return
+            is_refused = is_late_breach(estimate, exact)
+            if is_refused:
+                self._history.discard()
+                exact = replace(self.current, remark=f"{_LATE_BREACH} The split was taken back.")
             self._history.amend(exact)
-        self._announce(exact, only_figures=exact.remark == estimate.remark)
+        self._announce(exact, only_figures=not is_refused and exact.remark == estimate.remark)
 
     def can_travel(self, steps: int) -> bool:
         return self._history.can_move(steps)
 
-    def travel(self, steps: int, remark: str = "") -> bool:
+    def travel(self, steps: int) -> bool:
         """Undo or redo, and say whether that was possible."""
         with self.lock:
             if not self.can_travel(steps):
                 return False
             self._history.move(steps)
-            self._history.amend(replace(self.current, remark=remark))
+            self._history.amend(replace(self.current, remark=""))
         self._announce(self.current)
         return True
 
@@ -130,7 +146,7 @@ class Editor:
         try:
             self.changes.tell(Change(only_figures, state.remark or ("" if is_kept else _NOT_KEPT)))
         finally:
-            if state.uncounted is None:  # Otherwise they hear of it once it is counted.
+            if state.uncounted is None:  # Otherwise the callbacks run once it is counted.
                 self.trees.tell(Tree(state.model))
 
     # --- Stored trees, earlier explorers and new data.
@@ -155,6 +171,8 @@ class Editor:
         return self._journal.earlier()
 
     def replay_of(self, earlier: Earlier) -> Edit:
+        """It is counted at once, so that a late breach prunes one split and loses no other edit."""
+
         def replayed(state: State, job: Job) -> State:
             new = self._history.first
             for call in earlier.calls:

@@ -23,6 +23,11 @@ class History(Generic[Value]):
     def amend(self, state: Value) -> None:
         self.current = self._states[self._cursor] = state
 
+    def discard(self) -> None:
+        """Go back one state, and forget those after it."""
+        self.move(-1)
+        del self._states[self._cursor + 1 :]
+
     def push(self, state: Value) -> None:
         self._states[self._cursor + 1 :] = [state]
         self.move(+1)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..errors import OptionError, TreeWidgetError
+from ..errors import OptionError
 from ..evaluate import charts
 from ..evaluate.charts import as_figure
 from ..evaluate.importance import importance_table
@@ -31,13 +31,7 @@ if TYPE_CHECKING:
 class Inspecting:
     """`on` is "train" or "test", and `cls` is a class: by default the class of interest."""
 
-    _open_editor: Editor | None = None
-
-    @property
-    def _editor(self) -> Editor:
-        if self._open_editor is None:
-            raise TreeWidgetError("This explorer is closed, and has released its data.")
-        return self._open_editor
+    _editor: Editor
 
     @property
     def _current(self) -> State:

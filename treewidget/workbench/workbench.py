@@ -34,7 +34,7 @@ class Workbench(Judging):
 
         first = with_progress_bar(begin, Job(chosen.n_jobs))
         warn_of(first.study.data.unseen)
-        self._open_editor = Editor(first)
+        self._editor = Editor(first)
 
     def split(
         self,
