@@ -51,5 +51,5 @@ def mixed_explorer(fractional=True, **options):
     state = explorer._state
     study = state.study
     model = study.count(structure, study.data.train, study.data.test, study.new_job())
-    explorer._commit(state, replace(state, model=model, edited=True))
+    explorer._editor.commit(state, replace(state, model=model, edited=True))
     return explorer

@@ -26,7 +26,7 @@ _MEDIANS = (
     "Medians and absolute deviations are estimates from the sample. "
     "A node with no row in it has its mean."
 )
-_KPIS = "The KPIs are estimates from the sample."
+_KPIS = "The kpis are estimates from the sample."
 _CHANGED = "The table has changed since it was sampled. The counts are of it as it is now."
 _MONOTONE = "Splits that break monotone on the whole table were pruned."
 
