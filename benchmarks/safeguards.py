@@ -3,7 +3,7 @@
 import numpy as np
 
 from treewidget import TreeExplorer
-from treewidget.data.grouping import find_identifiers, with_copies
+from treewidget.data.grouping import copies_grouping, find_identifiers
 
 from .tables import flights, synthetic
 from .timing import heading, row, seconds
@@ -25,7 +25,7 @@ def safeguards():
 
         def checks(frame=frame, data=data, columns=columns):
             find_identifiers(frame, frame.columns.drop("y"), data.responses, len(frame))
-            with_copies(None, columns, data.labels, 1.0)
+            copies_grouping(None, columns, data.labels, 1.0)
 
         whole, own = seconds(lambda frame=frame: TreeExplorer(frame, "y")), seconds(checks)
         row(name, f"{whole:.2g} s", f"{own * 1000:.0f} ms", f"{own / whole:.1%}")

@@ -225,7 +225,7 @@ def test_a_node_is_split_by_another_method_and_by_a_sum(lab):
 
 def test_a_large_table_shows_estimates_and_then_exact_counts(lab):
     lab.open(
-        CREDIT + "import duckdb, threading, treewidget.workbench.counting as counting\n"
+        CREDIT + "import duckdb, threading, treewidget.engines.counting as counting\n"
         "big = pd.concat([df] * 20, ignore_index=True).reset_index(); rows = duckdb.from_df(big)\n"
         "e = TreeExplorer(rows, 'Status', exclude=['index'], sample=4000, max_depth=2)\n"
         "gate, recount = threading.Event(), counting.recount\n"

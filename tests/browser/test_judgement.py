@@ -117,7 +117,7 @@ def test_the_line_above_the_tree_takes_each_safeguard_back(lab):
     line.get_by_role("button", name="Divide them").click()
     expect(line).not_to_contain_text("stay together")
     line.get_by_role("button", name="'subject' is left out").click()
-    expect(line).not_to_contain_text("subject")
+    expect(line).to_have_count(0)
     assert lab.value("'subject' in set(e.goodness_of_split(0)['variable'])")
 
     lab.button("Setup").click()
