@@ -52,8 +52,8 @@ class Outcome(ABC):
         """The responses as class positions: 0 for a missing value, and in regression."""
 
     @abstractmethod
-    def hits(self, responses: Floats) -> Floats:
-        """What a rate is the mean of: 1 for the class of interest, or the value."""
+    def hits(self, responses: Floats, k: int | None = None) -> Floats:
+        """What a rate is the mean of: the value, or 1 for class `k` (by default the positive)."""
 
     @abstractmethod
     def decode(self, responses: Floats) -> NDArray[Any]: ...

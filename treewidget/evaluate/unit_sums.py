@@ -14,7 +14,7 @@ def sums_of_rows(model: Model, data: Dataset, k: int, on: str) -> UnitSums:
     parts, leaves = arrive(model.structure, data.values, data.sample(on), Job())
     responses = data.responses[parts.rows]
     centre = model.objective.centre(model.train[0])
-    values = model.objective.row_values(responses, k) - centre
+    values = model.outcome.hits(responses, k) - centre
 
     def by_leaf(figures: Floats) -> Floats:
         by_node = np.bincount(leaves, figures, len(model.structure))

@@ -197,9 +197,6 @@ class Classes(Objective):
     def centre(self, root: Floats) -> float:
         return 0.0
 
-    def row_values(self, responses: Floats, k: int) -> Floats:
-        return np.asarray(responses == k, np.float64)
-
     def unit_sums(self, totals: Floats, k: int) -> UnitSums:
         n = totals[:, CASES]
         hits = n * self.rates(totals, k)

@@ -196,10 +196,6 @@ class Objective(PriorsAndCosts, ABC):
         """What is taken off each row's value, so that sums of squares cancel little."""
 
     @abstractmethod
-    def row_values(self, responses: Floats, k: int) -> Floats:
-        """What a rate is the mean of."""
-
-    @abstractmethod
     def unit_sums(self, totals: Floats, k: int) -> UnitSums:
         """The sums for the intervals of rows that are neither weighted nor grouped."""
 

@@ -35,8 +35,8 @@ class ClassOutcome(Outcome):
     def positions(self, responses: Floats) -> Ints:
         return np.fmax(responses, 0).astype(np.int64)
 
-    def hits(self, responses: Floats) -> Floats:
-        return np.asarray(responses == self.positive, np.float64)
+    def hits(self, responses: Floats, k: int | None = None) -> Floats:
+        return np.asarray(responses == (self.positive if k is None else k), np.float64)
 
     def decode(self, responses: Floats) -> NDArray[Any]:
         return self.labels()[self.positions(responses)]
@@ -65,7 +65,7 @@ class NumericOutcome(Outcome):
     def positions(self, responses: Floats) -> Ints:
         return np.zeros(len(responses), np.int64)
 
-    def hits(self, responses: Floats) -> Floats:
+    def hits(self, responses: Floats, k: int | None = None) -> Floats:
         return responses
 
     def decode(self, responses: Floats) -> NDArray[Any]:

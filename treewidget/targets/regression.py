@@ -163,9 +163,6 @@ class Regression(Objective):
     def centre(self, root: Floats) -> float:
         return float(root[MEAN])
 
-    def row_values(self, responses: Floats, k: int) -> Floats:
-        return responses
-
     @np.errstate(invalid="ignore")
     def unit_sums(self, totals: Floats, k: int) -> UnitSums:
         n, zeros = totals[:, CASES], np.zeros(len(totals))

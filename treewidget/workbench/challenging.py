@@ -56,7 +56,7 @@ def _judged(name: str, model: Predictor, data: Dataset) -> Challenger:
             actual = data.responses[sample.rows]
             figures = row_metrics(model, data, sample, estimates)
             row |= {f"{on}_{metric}": figure for metric, figure in figures.items()}
-            hits = model.objective.row_values(actual, k)
+            hits = model.outcome.hits(actual, k)
             hits = hits - min(hits.min(), 0)
             gains = row_gains(estimates[:, k], hits, sample.weights, _POINTS)
     return Challenger(model, row, gains)
